@@ -1,0 +1,5 @@
+#pragma once
+
+#include "crosspass/error.hpp"
+#include "crosspass/session.hpp"
+#include "crosspass/workload.hpp"

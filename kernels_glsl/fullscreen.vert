@@ -1,0 +1,4 @@
+#version 430
+// One triangle that covers the viewport, so no fragment is shaded twice along a diagonal.
+
+void main() { gl_Position = vec4(vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0, 0.0, 1.0); }

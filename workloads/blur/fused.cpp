@@ -1,0 +1,72 @@
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "workloads/blur/variants.hpp"
+
+namespace crosspass {
+namespace {
+
+/// Past this, an invocation's column no longer fits in registers.
+constexpr int max_radius = 32;
+
+Plan plan_fused(const Target& target, const Settings& config) {
+  const Shape& shape = target.problem.shape;
+  const Gaussian gaussian = gaussian_for(target.problem);
+  if (gaussian.radius() > max_radius) unsupported("'fused' takes at most {} taps", 2 * max_radius + 1);
+
+  const int group = row_group(config);
+  const int rows = config.integer("rows", 1, 32);
+  const int run = config.integer("run", 4, 32);
+  if (run % 4 != 0) bad_input("run must be a multiple of 4, not {}", run);
+  const int halo = divide_up(gaussian.radius() * shape.format.pixel_bytes(), 4);
+  const int tile_words = (group - 2 * halo) / run * run;
+  if (tile_words < run) unsupported("a group of {} leaves no run between halos of {} words", group, halo);
+
+  const Path path = path_of(target, config);
+  const int across = divide_up(static_cast<int>(divide_up(shape.row_bytes(), 4)), tile_words);
+  const int groups_wanted = groups_to_fill(target, config);
+  const int lanes = 4 / shape.format.sample_bytes();
+  const int step_iterations =
+      rows * (gaussian.radius() + 8) + divide_up(rows, run) * (run + 2 * halo) * lanes * (run * lanes + 2);
+  int strip_rows = rows_per_strip(shape.size.height, across, groups_wanted, rows);
+  if (target.limits.loop_iterations != 0) {
+    strip_rows =
+        std::min(strip_rows, rows * std::max(1, target.limits.loop_iterations / step_iterations - 1));
+  }
+
+  Plan plan = image_to_image_plan(target, path);
+  const std::size_t tile_bytes = std::size_t{lanes == 1 ? 4U : 8U} * rows * (group + group / run);
+  plan.passes.push_back(
+      blur_pass(target, "blur_fused", gaussian)
+          .reads(plan.resources[0], path)
+          .writes(plan.resources[1], path)
+          .define(compiled_weights(gaussian, shape.format))
+          .define("HALO", halo)
+          .define("ROWS", rows)
+          .define("RUN", run)
+          .uniform("strip_rows", strip_rows)
+          .loops(std::int64_t{step_iterations} * (strip_rows / rows + 1))
+          .dispatch("blur", {group, 1}, {across, divide_up(shape.size.height, strip_rows)}, tile_bytes));
+  return plan;
+}
+
+}  // namespace
+
+Variant blur_fused_variant() {
+  return {
+      .name = "fused",
+      .summary = "one pass: columns in registers, then rows from a shared tile",
+      .backends = {Backend::opencl, Backend::gl_compute},
+      .tunables =
+          [](const Target& target) {
+            return access_tunables(target, false) +
+                   std::vector<Tunable>{group_tunable(target.limits, {{256, 1}, {128, 1}, {512, 1}}),
+                                        {"rows", "rows in a tile", {"8", "16", "4"}},
+                                        {"run", "words of output for each invocation", {"8", "4", "16"}},
+                                        fill_tunable({"4096", "8192", "2048", "1024", "16384"})};
+          },
+      .plan = plan_fused,
+      .suits = [](const Target& target) { return !target.limits.is_cpu; },
+  };
+}
+
+}  // namespace crosspass

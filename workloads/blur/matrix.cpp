@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "workloads/blur/variants.hpp"
+
+namespace crosspass {
+namespace {
+
+constexpr int warp = 32;
+constexpr int tile = 16;
+/// Past this, the row sums that a warp keeps no longer fit in registers.
+constexpr int max_radius = 64;
+
+/// Appends the left operands of a product over `chunks` of 16 inputs, as PTX's m16n8k32 deals them to the
+/// lanes. `offset(m, k)` is how far input k lies from output m.
+template <class Offset>
+void append_matrices(std::vector<std::uint32_t>& words, const Gaussian& gaussian, int chunks,
+                     const Offset& offset) {
+  for (int pair = 0; pair < divide_up(chunks, 2); ++pair) {
+    for (int slot = 0; slot < warp * 4; ++slot) {
+      const int lane = slot / 4;
+      const int m = lane / 4 + 8 * (slot % 2);
+      const int first_k = 32 * pair + 16 * (slot / 2 % 2) + 4 * (lane % 4);
+      std::uint32_t& word = words.emplace_back();
+      for (int byte = 0; byte < 4; ++byte) {
+        const int distance = std::abs(offset(m, first_k + byte));
+        if (distance <= gaussian.radius())
+          word |= static_cast<std::uint32_t>(gaussian.weights[distance]) << 8 * byte;
+      }
+    }
+  }
+}
+
+Plan plan_matrix(const Target& target, const Settings& config) {
+  const auto [size, format] = target.problem.shape;
+  const Gaussian gaussian = gaussian_for(target.problem);
+  const int radius = gaussian.radius();
+  if (!target.limits.has_ptx_mma) unsupported("'matrix' needs 8-bit matrix instructions through PTX");
+  if (format.sample_bytes() != 1) unsupported("'matrix' takes 8-bit samples only");
+  if (radius > max_radius) unsupported("'matrix' takes at most {} taps", 2 * max_radius + 1);
+  if (std::ranges::max(gaussian.weights) > 255) unsupported("'matrix' needs weights that fit in a byte");
+  const int group = row_group(config);
+  if (group % warp != 0) unsupported("'matrix' needs whole warps of {} invocations", warp);
+
+  const int margin = round_up(radius, 4);
+  const int chunks_x = divide_up(tile + margin + radius, tile);
+  const int chunks_y = divide_up(tile + 2 * radius, tile);
+  std::vector<std::uint32_t> matrices;
+  // Outputs are ordered so that a lane ends up with four neighbouring pixels.
+  append_matrices(matrices, gaussian, chunks_x,
+                  [&](int m, int k) { return k - margin - (m % 8 / 2 * 4 + m / 8 * 2 + m % 2); });
+  // Inputs are in the order in which the first product leaves its rows.
+  append_matrices(matrices, gaussian, chunks_y, [&](int m, int k) {
+    return k / 16 * 16 + k % 4 / 2 * 8 + k % 16 / 4 * 2 + k % 2 - radius - m;
+  });
+
+  const int tiles = config.integer("tiles", 1, 16);
+  const int across = divide_up(size.width, group / warp * tiles * tile);
+  const int groups_wanted = groups_to_fill(target, config);
+  const int strip_rows = rows_per_strip(size.height, across, groups_wanted, tile);
+
+  Plan plan = image_to_image_plan(target, Path::buffer);
+  plan.resources.push_back(constant_words("matrices", matrices));
+  plan.passes.push_back(blur_pass(target, "blur_matrix", gaussian)
+                            .reads(plan.resources[0], Path::buffer)
+                            .writes(plan.resources[1], Path::buffer)
+                            .bind({"Matrices", "matrices"})
+                            .define("RADIUS", radius)
+                            .define("MARGIN", margin)
+                            .define("CHUNKS_X", chunks_x)
+                            .define("CHUNKS_Y", chunks_y)
+                            .define("TILES", tiles)
+                            .uniform("strip_rows", strip_rows)
+                            .dispatch("blur", {group, 1}, {across, divide_up(size.height, strip_rows)}));
+  return plan;
+}
+
+}  // namespace
+
+Variant blur_matrix_variant() {
+  return {
+      .name = "matrix",
+      .summary = "both passes as integer matrix products on tensor cores, where the device has them",
+      .backends = {Backend::opencl},
+      .tunables =
+          [](const Target& target) {
+            const bool grey = target.problem.shape.format.channels == 1;
+            return std::vector<Tunable>{
+                group_tunable(target.limits, {{128, 1}, {64, 1}, {256, 1}}),
+                {"tiles", "16-pixel tiles side by side in a warp",
+                 grey ? std::vector<std::string>{"4", "8", "2"} : std::vector<std::string>{"1", "2"}},
+                fill_tunable({"4096", "8192", "2048", "1024", "512", "16384"})};
+          },
+      .plan = plan_matrix,
+      .suits =
+          [](const Target& target) { return target.limits.has_ptx_mma && target.held_as != Storage::image; },
+  };
+}
+
+}  // namespace crosspass

@@ -1,0 +1,127 @@
+// The histograms that count into a table of their own first: "shared-table" and "strips".
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/samples.hpp"
+#include "workloads/histogram/variants.hpp"
+
+namespace crosspass {
+namespace {
+
+constexpr int banks = 32;
+
+/// In how many orders the lanes take a pixel's channels. Only a pixel in one word turns cheaply.
+int turns_for(PixelFormat format) { return format == formats::rgba8 ? 4 : 1; }
+
+Plan plan_shared_table(const Target& target, const Settings& config) {
+  const Shape& shape = target.problem.shape;
+  const Binning binning = binning_for(target.problem);
+  const Path path = path_of(target, config);
+  const int group = row_group(config);
+  const int copies = config.integer("copies", 1, banks);
+  const int loads = config.integer("loads", 1, 16);
+  const int table_counts =
+      binning.covers_whole_range() ? binning.bins * shape.format.channels : binning.counts();
+  const int result_counts = static_cast<int>(binning.result_shape().size.area());
+
+  const auto quads = static_cast<std::int64_t>(divide_up(shape.row_bytes(), 16)) * shape.size.height;
+  const std::int64_t needed = divide_up(quads, std::int64_t{group} * loads);
+  const std::int64_t fixed_iterations = std::int64_t{divide_up(result_counts, group)} * (2 * copies + 2);
+  const int turn_iterations = 1 + 19 * loads;
+  std::int64_t groups = std::min<std::int64_t>(needed, groups_to_fill(target, config));
+  if (const std::int64_t spare = target.limits.loop_iterations - fixed_iterations; spare >= turn_iterations) {
+    groups = std::max(groups, divide_up(needed, spare / turn_iterations));
+  }
+
+  // A ticket is worth more than any count, and all of them must fit in 32 bits.
+  const std::int64_t ticket = shape.size.area() + 1;
+  const bool one_launch = config.integer("launches", 1, 2) == 1 && groups * ticket <= UINT32_MAX;
+
+  Plan plan = histogram_plan(target, path);
+  plan.resources.push_back(constant_words("totals", std::vector<std::uint32_t>(result_counts)));
+  if (!one_launch) plan.passes.push_back({"clear", Clear{"counts"}});
+  plan.passes.push_back(histogram_pass(target, "histogram_shared_table", plan, path)
+                            .bind({"Counts", "counts", Access::storage, Use::read_write})
+                            .bind({"Totals", "totals", Access::storage, Use::read_write})
+                            .define("TURNS", turns_for(shape.format))
+                            .define("COPIES", copies)
+                            .define("LOADS", loads)
+                            .define("TABLE_COUNTS", table_counts)
+                            .define("RESULT_COUNTS", result_counts)
+                            .uniform("ticket", one_launch ? static_cast<double>(ticket) : 0)
+                            .loops(fixed_iterations + divide_up(needed, groups) * turn_iterations)
+                            .dispatch("count", {group, 1}, {static_cast<int>(groups), 1},
+                                      sizeof(std::uint32_t) * table_counts * copies));
+  return plan;
+}
+
+std::vector<Tunable> shared_table_tunables(const Target& target) {
+  std::vector<std::string> copies;
+  for (int count = banks / turns_for(target.problem.shape.format); count > 0; count /= 2) {
+    copies.push_back(std::to_string(count));
+  }
+  std::vector<Size> groups{{1024, 1}, {512, 1}, {256, 1}};
+  if (target.limits.is_cpu) {
+    // Banks mean nothing to a CPU, and every group costs a table.
+    std::ranges::reverse(copies);
+    groups = {{64, 1}, {16, 1}, {256, 1}};
+  }
+  return access_tunables(target, false) +
+         std::vector<Tunable>{
+             group_tunable(target.limits, groups),
+             {"copies", "of each count in the table", copies},
+             {"loads", "16-byte loads in flight", {"2", "4", "1"}},
+             fill_tunable({"1024", "2048", "512"}),
+             {"launches", "1 needs no clear, where the counts leave room for it", {"1", "2"}}};
+}
+
+Plan plan_strips(const Target& target, const Settings& config) {
+  if (!target.limits.is_cpu) unsupported("'strips' is for CPUs");
+  const Shape& shape = target.problem.shape;
+  const Binning binning = binning_for(target.problem);
+  const int ways = config.integer("ways", 1, 16);
+  if (16 % ways != 0 || ways < shape.format.channels)
+    unsupported("ways must divide 16, and be at least the channels");
+
+  const int strip_rows = rows_per_strip(shape.size.height, 1, 8 * target.limits.compute_units, 1);
+  Plan plan = histogram_plan(target, Path::buffer);
+  plan.passes.push_back({"clear", Clear{"counts"}});
+  plan.passes.push_back(histogram_pass(target, "histogram_strips", plan, Path::buffer)
+                            .bind({"Counts", "counts", Access::storage, Use::read_write})
+                            .define("WAYS", ways)
+                            .uniform("strip_rows", strip_rows)
+                            .loops(std::int64_t{strip_rows} * (samples_per_row(shape) / 16 + 17) +
+                                   3L * ways * (binning.bins + 1))
+                            .dispatch("count", {1, 1}, {divide_up(shape.size.height, strip_rows), 1},
+                                      sizeof(std::uint32_t) * ways * (binning.bins + 1)));
+  return plan;
+}
+
+}  // namespace
+
+Variant histogram_shared_table_variant() {
+  return {
+      .name = "shared-table",
+      .summary = "a table in shared memory for each group, laid out so that no banks conflict",
+      .backends = {Backend::opencl, Backend::gl_compute},
+      .tunables = shared_table_tunables,
+      .plan = plan_shared_table,
+  };
+}
+
+Variant histogram_strips_variant() {
+  return {
+      .name = "strips",
+      .summary = "for CPUs: a strip of rows and a private table to each thread",
+      .backends = {Backend::opencl},
+      .tunables =
+          [](const Target&) {
+            return std::vector<Tunable>{{"ways", "tables that samples take in turn", {"8", "16", "4", "1"}}};
+          },
+      .plan = plan_strips,
+      .suits = [](const Target& target) { return target.limits.is_cpu; },
+  };
+}
+
+}  // namespace crosspass
