@@ -24,10 +24,11 @@ crosspass_layer(backends
           interop/routes.cpp interop/vulkan_exporter.cpp interop/ways.cpp
           opencl/cl_api.cpp opencl/cl_device.cpp opencl/cl_discovery.cpp opencl/cl_kernel.cpp opencl/cl_memory.cpp
           opencl/cl_prepared.cpp opencl/cl_transfers.cpp
-          opengl/egl_context.cpp opengl/gl_api.cpp opengl/gl_device.cpp opengl/gl_discovery.cpp opengl/gl_memory.cpp
+          opengl/egl_context.cpp opengl/gl_api.cpp opengl/gl_conversion.cpp opengl/gl_device.cpp opengl/gl_discovery.cpp opengl/gl_memory.cpp
           opengl/gl_prepared.cpp opengl/gl_program.cpp opengl/gl_state.cpp opengl/gl_transfers.cpp
           opengl/window_system.cpp
   LINKS crosspass_core crosspass_glad OpenCL::OpenCL ${CMAKE_DL_LIBS})
+crosspass_embed(crosspass_backends embedded_gl_shaders ${CMAKE_CURRENT_SOURCE_DIR}/opengl/convert.glsl)
 target_include_directories(crosspass_backends SYSTEM PRIVATE ${EGL_INCLUDE_DIR} ${VULKAN_INCLUDE_DIR})
 target_compile_definitions(crosspass_backends PUBLIC CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 

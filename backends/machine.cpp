@@ -121,6 +121,10 @@ bool Machine::accept(Api api, std::optional<std::size_t> index, const MachineOpt
 
 bool Machine::has(Api api) const { return api == Api::opencl ? cl_ != nullptr : gl_ != nullptr; }
 
+bool Machine::uses_cpu() const {
+  return (cl_ && cl_->info().limits.is_cpu) || (gl_ && gl_->info().limits.is_cpu);
+}
+
 std::string Machine::absence(Api api) const {
   const std::string& reason = sides_[static_cast<std::size_t>(api)].absence;
   return fmt::format("no {}: {}", to_string(api), reason.empty() ? "it was not asked for" : reason);

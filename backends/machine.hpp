@@ -60,6 +60,8 @@ class Machine : Immovable {
   ~Machine();
 
   [[nodiscard]] bool has(Api api) const;
+  /// Whether either device is a CPU, so that work should be kept small.
+  [[nodiscard]] bool uses_cpu() const;
   /// Why an API is missing.
   [[nodiscard]] std::string absence(Api api) const;
   /// These throw `unsupported`, with the reason, if the API is missing.

@@ -58,7 +58,7 @@ void check_readable(const fs::path& path) {
   if (S_ISREG(status.st_mode) && status.st_size == 0) bad_input("cannot read {}: it is empty", path.string());
 }
 
-std::string read_file(const fs::path& path, std::size_t max_bytes) {
+std::string read_text_file(const fs::path& path, std::size_t max_bytes) {
   const Descriptor file(path, O_RDONLY);
   if (!file.is_open()) refuse("read", path);
   std::string text;
@@ -71,6 +71,8 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
       bad_input("cannot read {}: it is past the limit of {}", path.string(), format_bytes(max_bytes));
     }
   }
+  if (text.find('\0') != std::string::npos)
+    bad_input("cannot read {}: it is UTF-16, or not text; save it as UTF-8", path.string());
   return text;
 }
 

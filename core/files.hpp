@@ -12,7 +12,8 @@ namespace crosspass {
 
 /// Refuses a folder, a missing file and an empty one.
 void check_readable(const std::filesystem::path& path);
-std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
+/// Text in UTF-16 is refused by name.
+std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes);
 
 /// Finds out now, before any long work, whether `path` could be written.
 void check_writable(const std::filesystem::path& path);

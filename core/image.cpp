@@ -40,7 +40,10 @@ void check_image_size(Size size) {
 std::string to_string(Size size) { return fmt::format("{}x{}", size.width, size.height); }
 
 std::string to_string(PixelFormat format) {
-  const std::string_view suffix = format.is_float() ? "f" : format.is_unorm() ? "" : "ui";
+  const std::string_view suffix = format.is_float()                  ? "f"
+                                  : format.is_unorm()                ? ""
+                                  : format.type == SampleType::int32 ? "i"
+                                                                     : "ui";
   return fmt::format("{}{}{}", std::string_view("rgba").substr(0, format.channels), 8 * format.sample_bytes(),
                      suffix);
 }
@@ -55,13 +58,20 @@ Size parse_size(std::string_view text) {
           parse_integer(sides[1], "a height", 1, max_image_side)};
 }
 
-PixelFormat parse_pixel_format(std::string_view text) {
+std::vector<PixelFormat> all_pixel_formats() {
   using enum SampleType;
   std::vector<PixelFormat> all;
-  std::vector<std::string> names;
-  for (const SampleType type : {unorm8, unorm16, float16, float32, uint8, uint16, uint32}) {
-    for (const int channels : {1, 2, 4}) names.push_back(to_string(all.emplace_back(type, channels)));
+  for (const SampleType type : {unorm8, unorm16, float16, float32, uint8, uint16, uint32, int32}) {
+    for (const int channels : {1, 2, 4}) all.push_back({type, channels});
   }
+  return all;
+}
+
+PixelFormat parse_pixel_format(std::string_view text) {
+  static const std::vector<PixelFormat> all = all_pixel_formats();
+  std::vector<std::string> names;
+  names.reserve(all.size());
+  for (const PixelFormat format : all) names.push_back(to_string(format));
   return all[choose_name(text, names, "pixel format")];
 }
 

@@ -19,6 +19,7 @@ decltype(auto) with_sample_type(PixelFormat format, Visit&& visit) {
   if (format.type == SampleType::float32) return visit(float{});
   if (format.sample_bytes() == 1) return visit(std::uint8_t{});
   if (format.sample_bytes() == 2) return visit(std::uint16_t{});
+  if (format.type == SampleType::int32) return visit(std::int32_t{});
   return visit(std::uint32_t{});
 }
 

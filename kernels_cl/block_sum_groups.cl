@@ -25,11 +25,13 @@ FUNCTION void add_quad(Sample sums[CHANNELS], uint4 quad, int first, int last) {
     for (int i = 0; i < QUAD_SAMPLES; ++i) sums[i % CHANNELS] += sample_in(quad, i, SOURCE_BITS);
   } else {
 #pragma unroll
-    for (int i = 0; i < QUAD_SAMPLES; ++i) sums[i % CHANNELS] += i >= first && i < last ? sample_in(quad, i, SOURCE_BITS) : 0;
+    for (int i = 0; i < QUAD_SAMPLES; ++i)
+      sums[i % CHANNELS] += i >= first && i < last ? sample_in(quad, i, SOURCE_BITS) : 0;
   }
 }
 
-KERNEL block_sum_groups(SOURCE_PARAMETER, TARGET_PARAMETER, const int cell_side, const int source_span, const int target_span) {
+KERNEL block_sum_groups(SOURCE_PARAMETER, TARGET_PARAMETER, const int cell_side, const int source_span,
+                        const int target_span) {
   local Sum folded[CHANNELS][GROUP_X];
   const int lane = get_local_id(0);
   const int2 cell = (int2)(get_group_id(0), get_group_id(1));
@@ -69,8 +71,11 @@ KERNEL block_sum_groups(SOURCE_PARAMETER, TARGET_PARAMETER, const int cell_side,
 
   if (lane != 0) return;
 #if IS_FLOAT
-  store_pixel(TARGET, cell, (Pixel)(folded[0][0], folded[1 % CHANNELS][0], folded[2 % CHANNELS][0], folded[3 % CHANNELS][0]));
+  store_pixel(
+      TARGET, cell,
+      (Pixel)(folded[0][0], folded[1 % CHANNELS][0], folded[2 % CHANNELS][0], folded[3 % CHANNELS][0]));
 #else
-  for (int c = 0; c < CHANNELS; ++c) store_pixel(TARGET, (int2)(cell.x * CHANNELS + c, cell.y), (Pixel)(folded[c][0], 0, 0));
+  for (int c = 0; c < CHANNELS; ++c)
+    store_pixel(TARGET, (int2)(cell.x * CHANNELS + c, cell.y), (Pixel)(folded[c][0], 0, 0));
 #endif
 }

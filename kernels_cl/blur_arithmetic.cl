@@ -13,20 +13,27 @@ FUNCTION int border(int i, int length) {
 }
 
 #if IS_FLOAT
+typedef float Weight;
 typedef float Total;
 FUNCTION Total widen(Sample sum) { return sum; }
-FUNCTION Total weigh(Total term, Sample weight) { return term * weight; }
 FUNCTION Sample round_total(Total total) { return total; }
 #elif BLUR_BITS == 8
 // Totals stay under 2^24, so floats hold them exactly, and GPUs multiply floats faster than integers.
+typedef float Weight;
 typedef float Total;
 FUNCTION Total widen(Sample sum) { return (float)sum; }
-FUNCTION Total weigh(Total term, Sample weight) { return term * (float)weight; }
 FUNCTION Sample round_total(Total total) { return (uint)(total + 32768.0f) >> 16; }
 #else
 // Totals take 48 bits: the low and the high halves are summed apart.
+typedef uint Weight;
 typedef uint2 Total;
 FUNCTION Total widen(Sample sum) { return (uint2)(sum & 0xFFFFu, sum >> 16); }
-FUNCTION Total weigh(Total term, Sample weight) { return term * weight; }
 FUNCTION Sample round_total(Total total) { return (total.y + (total.x >> 16) + 32768u) >> 16; }
+#endif
+
+// Mirrored taps have one weight. Integers are added first, which saves a multiply; two floats could overflow.
+#if IS_FLOAT
+#define ADD_PAIR(sum, a, b, weight) ((sum) + (a) * (weight) + (b) * (weight))
+#else
+#define ADD_PAIR(sum, a, b, weight) ((sum) + ((a) + (b)) * (weight))
 #endif

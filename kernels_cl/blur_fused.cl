@@ -7,6 +7,7 @@
 #include "blur_arithmetic.cl"
 
 #define LANES (32 / BLUR_BITS)  // Samples in a word.
+#define CHANNELS SOURCE_CHANNELS
 #define RUNS ((GROUP_X - 2 * HALO) / RUN)
 // A gap after each run puts neighbouring runs in different banks.
 #define SLOT(word) ((word) + (word) / RUN)
@@ -18,7 +19,9 @@ constant Sample weights[RADIUS + 1] = {WEIGHTS};  // By distance.
 #if BLUR_BITS == 8
 typedef uint2 Spread;
 FUNCTION Spread spread(uint word) { return (uint2)(word, word >> 8) & 0x00FF00FFu; }
-FUNCTION Sample lane_of(Spread sums, int lane) { return field(lane % 2 == 0 ? sums.x : sums.y, lane / 2, 16); }
+FUNCTION Sample lane_of(Spread sums, int lane) {
+  return field(lane % 2 == 0 ? sums.x : sums.y, lane / 2, 16);
+}
 #elif BLUR_BITS == 16
 #if IS_FLOAT
 typedef float2 Spread;
@@ -42,7 +45,8 @@ typedef struct {
 FUNCTION Column find_column(int word, int width) {
 #if SOURCE_PIXEL_BITS >= 32
   const int part = word & (SOURCE_PIXEL_BITS / 32 - 1);
-  return (Column){border((word - part) / (SOURCE_PIXEL_BITS / 32), width) * (SOURCE_PIXEL_BITS / 32) + part, true};
+  return (Column){border((word - part) / (SOURCE_PIXEL_BITS / 32), width) * (SOURCE_PIXEL_BITS / 32) + part,
+                  true};
 #else
   return (Column){word, word >= 0 && (word + 1) * (32 / SOURCE_PIXEL_BITS) <= width};
 #endif
@@ -68,7 +72,7 @@ FUNCTION void load_rows(SOURCE_PARAMETER, Column column, int top, uint words[ROW
 #pragma unroll 1
     for (int row = 0; row < ROWS; ++row) {
 #pragma unroll
-      for (int i = 0; i + 1 < ROWS; ++i) words[i] = words[i + 1];
+      for (int i = 0; i < ROWS - 1; ++i) words[i] = words[i + 1];
       words[ROWS - 1] = load_bordered(SOURCE, column, top + row);
     }
   }
@@ -83,13 +87,14 @@ FUNCTION void blur_run(TARGET_PARAMETER, local const Spread* sums, int first_wor
     const Spread spread_sums = sums[SLOT(word)];
 #pragma unroll
     for (int lane = 0; lane < LANES; ++lane) {
+      const int index = word * LANES + lane;
       const Total term = widen(lane_of(spread_sums, lane));
 #pragma unroll
-      for (int pixel = 0; pixel < RUN * LANES / SOURCE_CHANNELS; ++pixel) {
-        const int offset = (word * LANES + lane) / SOURCE_CHANNELS - HALO * LANES / SOURCE_CHANNELS - pixel;
+      for (int pixel = 0; pixel < RUN * LANES / CHANNELS; ++pixel) {
+        const int offset = index / CHANNELS - HALO * LANES / CHANNELS - pixel;
         const int distance = offset < 0 ? -offset : offset;
-        const int k = pixel * SOURCE_CHANNELS + (word * LANES + lane) % SOURCE_CHANNELS;
-        if (distance <= RADIUS) totals[k] += weigh(term, weights[distance]);
+        if (distance <= RADIUS)
+          totals[pixel * CHANNELS + index % CHANNELS] += term * (Weight)weights[distance];
       }
     }
   }
@@ -115,7 +120,8 @@ KERNEL blur_fused(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
   const int top = get_group_id(1) * strip_rows;
   const int bottom = min(top + strip_rows, source_size.y);
   // Columns that no output needs repeat one that is cheap to load.
-  const Column column = find_column(left - HALO + invocation < row_words + HALO ? left - HALO + invocation : 0, source_size.x);
+  const Column column =
+      find_column(left - HALO + invocation < row_words + HALO ? left - HALO + invocation : 0, source_size.x);
 
   Spread window[2 * RADIUS + ROWS];
   uint next[ROWS] = {0};
@@ -139,7 +145,8 @@ KERNEL blur_fused(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
     for (int row = 0; row < ROWS; ++row) {
       Spread sum = window[row + RADIUS] * weights[0];
 #pragma unroll
-      for (int d = 1; d <= RADIUS; ++d) sum += (window[row + RADIUS - d] + window[row + RADIUS + d]) * weights[d];
+      for (int d = 1; d <= RADIUS; ++d)
+        sum = ADD_PAIR(sum, window[row + RADIUS - d], window[row + RADIUS + d], weights[d]);
       tile[row * PITCH + SLOT((uint)invocation)] = sum;
     }
 #pragma unroll

@@ -2,7 +2,8 @@
 // two texels, and the image between the passes is narrow. Neither is exact.
 #include "samples.cl"
 
-constant sampler_t filtered = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | (LINEAR ? CLK_FILTER_LINEAR : CLK_FILTER_NEAREST);
+constant sampler_t filtered = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE |
+                              (LINEAR ? CLK_FILTER_LINEAR : CLK_FILTER_NEAREST);
 constant float2 taps[FETCHES] = {TAPS};  // Offset and weight.
 
 // Mirrors about the outermost texels' centres. Replicating is the sampler's own doing.

@@ -13,7 +13,7 @@ constant Sample weights[RADIUS + 1] = {WEIGHTS};  // By distance.
 // Lanes are the first pass's sums, a Line holds them, and Totals are the second pass's.
 #if IS_FLOAT
 typedef float16 Lanes, Totals;
-typedef float Weight, Line;
+typedef float Lane, Line;
 #define TO_TOTALS(lanes) (lanes)
 #if BLUR_BITS == 16
 #define LOAD(row, i) vload_half16(0, (global const half*)(row) + (i))
@@ -26,20 +26,22 @@ typedef float Weight, Line;
 #elif BLUR_BITS == 8
 typedef ushort16 Lanes;
 typedef float16 Totals;
-typedef ushort Weight;
+typedef ushort Lane;
 typedef float Line;
 #define LOAD(row, i) convert_ushort16(vload16(0, (global const uchar*)(row) + (i)))
 #define TO_LINE(lanes) convert_float16(lanes)
 #define TO_TOTALS(line) (line)
-#define STORE(totals, row, i) vstore16(convert_uchar16(convert_int16((totals) + 32768.0f) >> 16), 0, (global uchar*)(row) + (i))
+#define STORE(totals, row, i) \
+  vstore16(convert_uchar16(convert_int16((totals) + 32768.0f) >> 16), 0, (global uchar*)(row) + (i))
 #else
 typedef uint16 Lanes;
 typedef ulong16 Totals;
-typedef uint Weight, Line;
+typedef uint Lane, Line;
 #define LOAD(row, i) convert_uint16(vload16(0, (global const ushort*)(row) + (i)))
 #define TO_LINE(lanes) (lanes)
 #define TO_TOTALS(line) convert_ulong16(line)
-#define STORE(totals, row, i) vstore16(convert_ushort16(((totals) + 0x80000000ul) >> 32), 0, (global ushort*)(row) + (i))
+#define STORE(totals, row, i) \
+  vstore16(convert_ushort16(((totals) + 0x80000000ul) >> 32), 0, (global ushort*)(row) + (i))
 #endif
 
 KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
@@ -55,13 +57,15 @@ KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
 
   for (int y = top; y < min(top + strip_rows, source_size.y); ++y) {
     global const uint* rows[2 * RADIUS + 1];
-    for (int d = -RADIUS; d <= RADIUS; ++d) rows[RADIUS + d] = source_row(SOURCE, border(y + d, source_size.y));
+    for (int d = -RADIUS; d <= RADIUS; ++d)
+      rows[RADIUS + d] = source_row(SOURCE, border(y + d, source_size.y));
 
     for (int next = max(origin, 0); next < min(right + MARGIN, row_samples); next += 16) {
       const int i = min(next, last_vector);
-      Lanes sums = LOAD(rows[RADIUS], i) * (Weight)weights[0];
+      Lanes sums = LOAD(rows[RADIUS], i) * (Lane)weights[0];
 #pragma unroll UNROLL
-      for (int d = 1; d <= RADIUS; ++d) sums += (LOAD(rows[RADIUS - d], i) + LOAD(rows[RADIUS + d], i)) * (Weight)weights[d];
+      for (int d = 1; d <= RADIUS; ++d)
+        sums = ADD_PAIR(sums, LOAD(rows[RADIUS - d], i), LOAD(rows[RADIUS + d], i), (Lane)weights[d]);
       vstore16(TO_LINE(sums), 0, line + (i - origin));
     }
 
@@ -79,7 +83,8 @@ KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
       Totals totals = TO_TOTALS(vload16(0, centre)) * (Line)weights[0];
 #pragma unroll UNROLL
       for (int d = 1; d <= RADIUS; ++d) {
-        totals += (TO_TOTALS(vload16(0, centre - d * CHANNELS)) + TO_TOTALS(vload16(0, centre + d * CHANNELS))) * (Line)weights[d];
+        totals = ADD_PAIR(totals, TO_TOTALS(vload16(0, centre - d * CHANNELS)),
+                          TO_TOTALS(vload16(0, centre + d * CHANNELS)), (Line)weights[d]);
       }
       STORE(totals, target_row(TARGET, y), i);
     }

@@ -6,16 +6,26 @@
 #include "blur_arithmetic.cl"
 #include "blur_pass.cl"
 
-KERNEL blur_two_pass(SOURCE_PARAMETER, TARGET_PARAMETER, constant Sample* Weights, const int radius) {
+#define ALONG(v) (SECOND_PASS ? (v).y : (v).x)
+
+FUNCTION Pixel blur_at(SOURCE_PARAMETER, WEIGHTS_PARAMETER, int2 p, bool inside) {
+  Sum sums[4] = {(Sum)0, (Sum)0, (Sum)0, (Sum)0};
+  for (int d = -radius; d <= radius; ++d) {
+    const int at = inside ? ALONG(p) + d : border(ALONG(p) + d, ALONG(source_size));
+    const Pixel pixel = load_pixel(SOURCE, SECOND_PASS ? (int2)(p.x, at) : (int2)(at, p.y));
+#pragma unroll
+    for (int c = 0; c < SOURCE_CHANNELS; ++c) sums[c] += TERM(COMPONENT(pixel, c)) * WEIGHT_AT(d);
+  }
+  return FINISH_PIXEL(sums);
+}
+
+KERNEL blur_two_pass(SOURCE_PARAMETER, TARGET_PARAMETER, WEIGHTS_PARAMETER) {
   const int2 p = position();
   if (p.x >= target_size.x || p.y >= target_size.y) return;
 
-  Sum sums[4] = {(Sum)0, (Sum)0, (Sum)0, (Sum)0};
-  for (int d = -radius; d <= radius; ++d) {
-    const int2 at = SECOND_PASS ? (int2)(p.x, border(p.y + d, source_size.y)) : (int2)(border(p.x + d, source_size.x), p.y);
-    const Pixel pixel = load_pixel(SOURCE, at);
-#pragma unroll
-    for (int c = 0; c < SOURCE_CHANNELS; ++c) sums[c] += WEIGH(TERM(COMPONENT(pixel, c)), Weights[d + radius]);
-  }
-  store_pixel(TARGET, p, FINISH_PIXEL(sums));
+  // Most pixels are far from any border, and get a loop without one.
+  const bool inside = ALONG(p) >= radius && ALONG(p) + radius < ALONG(source_size);
+  store_pixel(
+      TARGET, p,
+      inside ? blur_at(SOURCE, Weights, radius, p, true) : blur_at(SOURCE, Weights, radius, p, false));
 }

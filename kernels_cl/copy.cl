@@ -1,4 +1,5 @@
-// Moves 16 bytes to an invocation and does nothing else. No kernel that reads and writes an image can beat it.
+// Moves 16 bytes to an invocation and does nothing else. No kernel that reads and writes an image can beat
+// it.
 #include "samples.cl"
 #include "source.cl"
 #include "target.cl"

@@ -10,5 +10,6 @@ KERNEL histogram_atomics(SOURCE_PARAMETER, global uint* Counts) {
 
   const Pixel pixel = load_pixel(SOURCE, p);
 #pragma unroll
-  for (int c = 0; c < SOURCE_CHANNELS; ++c) atomic_inc(&Counts[bin_of(COMPONENT(pixel, c)) * SOURCE_CHANNELS + c]);
+  for (int c = 0; c < SOURCE_CHANNELS; ++c)
+    atomic_inc(&Counts[bin_of(COMPONENT(pixel, c)) * SOURCE_CHANNELS + c]);
 }

@@ -16,7 +16,8 @@ FUNCTION void count_quad(local uint* table, uint4 quad, int valid, uint lane) {
     if (TURNS == 4) quad = rotate(quad, (uint4)(32 - 8 * turn));
 #pragma unroll
     for (int i = 0; i < QUAD_SAMPLES; ++i) {
-      atomic_inc(&table[bin_of(sample_in(quad, i, SOURCE_BITS)) * (CHANNELS * COPIES) + ((i + turn) % CHANNELS * COPIES + copy)]);
+      atomic_inc(&table[bin_of(sample_in(quad, i, SOURCE_BITS)) * (CHANNELS * COPIES) +
+                        ((i + turn) % CHANNELS * COPIES + copy)]);
     }
   } else {
     for (int i = 0; i < valid; ++i) {
@@ -25,22 +26,44 @@ FUNCTION void count_quad(local uint* table, uint4 quad, int valid, uint lane) {
   }
 }
 
-// With a `ticket`, the result needs no clearing, which saves a launch. Each group adds one ticket along
-// with its count, so the last to add to a total knows it, hands the total over and zeroes it again.
-FUNCTION void add_to_result(global uint* Counts, global uint* Totals, int index, uint count, uint ticket) {
-  if (ticket == 0) {
-    if (count != 0) atomic_add(&Counts[index], count);
-    return;
-  }
+// Adds a ticket along with the amount, so the last group to add knows that it is last. That one gets the
+// whole total, and zeroes it for the next run.
+FUNCTION bool deposit(global uint* total, uint* amount, uint ticket) {
   const uint all_but_one = (get_num_groups(0) - 1) * ticket;
-  const uint before = atomic_add(&Totals[index], count + ticket);
-  if (before >= all_but_one) {
-    Counts[index] = before - all_but_one + count;
-    atomic_xchg(&Totals[index], 0);
+  const uint before = atomic_add(total, *amount + ticket);
+  if (before < all_but_one) return false;
+  *amount += before - all_but_one;
+  atomic_xchg(total, 0);
+  return true;
+}
+
+FUNCTION void replace_bits(global uint* word, uint mask, uint bits) {
+  atomic_and(word, ~mask);
+  atomic_or(word, bits & mask);
+}
+
+// With tickets the result needs no clearing, which saves a launch. Where counts leave no room for tickets,
+// their low bits are totalled first, and the carry joins the high bits.
+FUNCTION void add_to_result(global uint* result, global uint* totals, uint count, uint ticket,
+                            uint low_bits) {
+  if (ticket == 0) {
+    if (count != 0) atomic_add(result, count);
+  } else if (low_bits == 0) {
+    if (deposit(totals, &count, ticket)) *result = count;
+  } else {
+    const uint low_mask = (1u << low_bits) - 1;
+    uint low = count & low_mask;
+    uint high = count >> low_bits;
+    if (deposit(totals, &low, ticket)) {
+      replace_bits(result, low_mask, low);
+      high += low >> low_bits;
+    }
+    if (deposit(totals + RESULT_COUNTS, &high, ticket)) replace_bits(result, ~low_mask, high << low_bits);
   }
 }
 
-KERNEL histogram_shared_table(SOURCE_PARAMETER, global uint* Counts, global uint* Totals, const uint ticket) {
+KERNEL histogram_shared_table(SOURCE_PARAMETER, global uint* Counts, global uint* Totals, const uint ticket,
+                              const uint low_bits) {
   local uint table[TABLE_COUNTS * COPIES];
   const uint lane = get_local_id(0);
   for (int i = lane; i < TABLE_COUNTS * COPIES; i += GROUP_X) table[i] = 0;
@@ -63,12 +86,12 @@ KERNEL histogram_shared_table(SOURCE_PARAMETER, global uint* Counts, global uint
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (int index = lane; index < RESULT_COUNTS; index += GROUP_X) {
+  for (int index = lane; index < TABLE_COUNTS; index += GROUP_X) {
     uint count = 0;
-    if (index < TABLE_COUNTS) {
 #pragma unroll
-      for (uint i = 0; i < COPIES; ++i) count += table[index * COPIES + (i + lane * COPIES / 32) % COPIES];
-    }
-    add_to_result(Counts, Totals, index, count, ticket);
+    for (uint i = 0; i < COPIES; ++i) count += table[index * COPIES + (i + lane * COPIES / 32) % COPIES];
+    add_to_result(Counts + index, Totals + index, count, ticket, low_bits);
   }
+  if (get_group_id(0) != 0) return;
+  for (int index = TABLE_COUNTS + lane; index < RESULT_COUNTS; index += GROUP_X) Counts[index] = 0;
 }

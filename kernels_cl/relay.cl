@@ -1,9 +1,11 @@
 // Two sides take turns to count a shared buffer up, and each notes when it does not find the number that the
-// other should have left. With `spin`, the store comes late, so that a side that fails to wait reads too soon.
+// other should have left. With `spin`, the store comes late, so that a side that fails to wait reads too
+// soon.
 #include "samples.cl"
 
 // A tally is the turns taken, and how many of them found stale data.
-KERNEL relay(global uint* Data, global uint2* Tallies, const uint count, const uint stride, const uint side, const uint spin) {
+KERNEL relay(global uint* Data, global uint2* Tallies, const uint count, const uint stride, const uint side,
+             const uint spin) {
   if (get_global_id(0) >= count) return;
   // One side starts where the other ends.
   const uint i = side == 0 ? get_global_id(0) : count - 1 - get_global_id(0);

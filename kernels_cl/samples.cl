@@ -9,6 +9,13 @@ typedef uint Sample;
 typedef uint4 Pixel;
 #endif
 
+// One study tries others.
+#ifndef RESTRICT
+#define READ_QUALIFIER const
+#define WRITE_QUALIFIER
+#define RESTRICT restrict
+#endif
+
 #define FUNCTION static inline __attribute__((always_inline))
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_X, GROUP_Y, 1))) void
 #define COMPONENT(v, i) ((i) == 0 ? (v).x : (i) == 1 ? (v).y : (i) == 2 ? (v).z : (v).w)
@@ -50,7 +57,8 @@ FUNCTION Sample sample_in(uint4 quad, int index, int bits) {
 FUNCTION uint4 with_field(uint4 quad, int first_bit, uint code) {
   const uint shifted = code << (first_bit % 32);
   const int word = first_bit / 32;
-  return quad | (uint4)(word == 0 ? shifted : 0, word == 1 ? shifted : 0, word == 2 ? shifted : 0, word == 3 ? shifted : 0);
+  return quad | (uint4)(word == 0 ? shifted : 0, word == 1 ? shifted : 0, word == 2 ? shifted : 0,
+                        word == 3 ? shifted : 0);
 }
 
 FUNCTION Pixel unpack_pixel(uint4 raw, int channels, int bits) {

@@ -5,26 +5,26 @@
 #define SOURCE source, source_size
 
 #if SOURCE_PATH == PATH_BUFFER
-#define SOURCE_PARAMETER global const uint* restrict source, const int2 source_size
+#define SOURCE_PARAMETER global READ_QUALIFIER uint *RESTRICT source, const int2 source_size
 
-FUNCTION global const uint* source_row(SOURCE_PARAMETER, int y) {
+FUNCTION global READ_QUALIFIER uint* source_row(SOURCE_PARAMETER, int y) {
   return source + (size_t)((uint)y * 4u * quads_in_row(source_size.x, SOURCE_PIXEL_BITS));
 }
 
 FUNCTION uint load_word(SOURCE_PARAMETER, int word, int y) { return source_row(SOURCE, y)[word]; }
 
 FUNCTION uint4 load_quad(SOURCE_PARAMETER, int quad, int y) {
-  return ((global const uint4*)source_row(SOURCE, y))[quad];
+  return ((global READ_QUALIFIER uint4*)source_row(SOURCE, y))[quad];
 }
 
 // A pixel's bits, in the low words.
 FUNCTION uint4 load_raw(SOURCE_PARAMETER, int2 p) {
-  global const uint* row = source_row(SOURCE, p.y);
-  if (SOURCE_PIXEL_BITS == 8) return (uint4)(((global const uchar*)row)[p.x], 0, 0, 0);
-  if (SOURCE_PIXEL_BITS == 16) return (uint4)(((global const ushort*)row)[p.x], 0, 0, 0);
+  global READ_QUALIFIER uint* row = source_row(SOURCE, p.y);
+  if (SOURCE_PIXEL_BITS == 8) return (uint4)(((global READ_QUALIFIER uchar*)row)[p.x], 0, 0, 0);
+  if (SOURCE_PIXEL_BITS == 16) return (uint4)(((global READ_QUALIFIER ushort*)row)[p.x], 0, 0, 0);
   if (SOURCE_PIXEL_BITS == 32) return (uint4)(row[p.x], 0, 0, 0);
-  if (SOURCE_PIXEL_BITS == 64) return (uint4)(((global const uint2*)row)[p.x], 0, 0);
-  return ((global const uint4*)row)[p.x];
+  if (SOURCE_PIXEL_BITS == 64) return (uint4)(((global READ_QUALIFIER uint2*)row)[p.x], 0, 0);
+  return ((global READ_QUALIFIER uint4*)row)[p.x];
 }
 
 FUNCTION Pixel load_pixel(SOURCE_PARAMETER, int2 p) {

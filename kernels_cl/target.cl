@@ -4,24 +4,24 @@
 #define TARGET target, target_size
 
 #if TARGET_PATH == PATH_BUFFER
-#define TARGET_PARAMETER global uint* restrict target, const int2 target_size
+#define TARGET_PARAMETER global WRITE_QUALIFIER uint *RESTRICT target, const int2 target_size
 
-FUNCTION global uint* target_row(TARGET_PARAMETER, int y) {
+FUNCTION global WRITE_QUALIFIER uint* target_row(TARGET_PARAMETER, int y) {
   return target + (size_t)((uint)y * 4u * quads_in_row(target_size.x, TARGET_PIXEL_BITS));
 }
 
 FUNCTION void store_pixel(TARGET_PARAMETER, int2 p, Pixel pixel) {
   const uint4 raw = pack_pixel(pixel, TARGET_CHANNELS, TARGET_BITS);
-  global uint* row = target_row(TARGET, p.y);
-  if (TARGET_PIXEL_BITS == 8) ((global uchar*)row)[p.x] = raw.x;
-  if (TARGET_PIXEL_BITS == 16) ((global ushort*)row)[p.x] = raw.x;
+  global WRITE_QUALIFIER uint* row = target_row(TARGET, p.y);
+  if (TARGET_PIXEL_BITS == 8) ((global WRITE_QUALIFIER uchar*)row)[p.x] = raw.x;
+  if (TARGET_PIXEL_BITS == 16) ((global WRITE_QUALIFIER ushort*)row)[p.x] = raw.x;
   if (TARGET_PIXEL_BITS == 32) row[p.x] = raw.x;
-  if (TARGET_PIXEL_BITS == 64) ((global uint2*)row)[p.x] = raw.xy;
-  if (TARGET_PIXEL_BITS == 128) ((global uint4*)row)[p.x] = raw;
+  if (TARGET_PIXEL_BITS == 64) ((global WRITE_QUALIFIER uint2*)row)[p.x] = raw.xy;
+  if (TARGET_PIXEL_BITS == 128) ((global WRITE_QUALIFIER uint4*)row)[p.x] = raw;
 }
 
 FUNCTION void store_quad(TARGET_PARAMETER, int quad, int y, uint4 words) {
-  ((global uint4*)target_row(TARGET, y))[quad] = words;
+  ((global WRITE_QUALIFIER uint4*)target_row(TARGET, y))[quad] = words;
 }
 
 #else
@@ -42,8 +42,9 @@ FUNCTION void store_quad(TARGET_PARAMETER, int quad, int y, uint4 words) {
 #pragma unroll
   for (int i = 0; i < 128 / TARGET_PIXEL_BITS; ++i) {
     const int x = quad * (128 / TARGET_PIXEL_BITS) + i;
-#define CHANNEL(c) sample_in(words, i * TARGET_CHANNELS + (c) % TARGET_CHANNELS, TARGET_BITS)
-    if (x < target_size.x) store_pixel(TARGET, (int2)(x, y), (Pixel)(CHANNEL(0), CHANNEL(1), CHANNEL(2), CHANNEL(3)));
+#define CHANNEL(c) sample_in(words, i* TARGET_CHANNELS + (c) % TARGET_CHANNELS, TARGET_BITS)
+    if (x < target_size.x)
+      store_pixel(TARGET, (int2)(x, y), (Pixel)(CHANNEL(0), CHANNEL(1), CHANNEL(2), CHANNEL(3)));
 #undef CHANNEL
   }
 }

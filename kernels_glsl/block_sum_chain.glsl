@@ -7,9 +7,8 @@
 #include "block_sum_cells.glsl"
 
 Pixel load_term(int x, int y, int channel) {
-  if (WIDE_SOURCE != 0) return load_pixel(ivec2(x * CHANNELS + channel, y));
-  Pixel pixel = load_pixel(ivec2(x, y));
-  return WIDE_TARGET != 0 ? Pixel(pixel[channel], 0, 0, 0) : pixel;
+  Pixel pixel = load_pixel(ivec2(WIDE_SOURCE != 0 ? x * CHANNELS + channel : x, y));
+  return WIDE_TARGET != 0 && WIDE_SOURCE == 0 ? Pixel(pixel[channel], 0, 0, 0) : pixel;
 }
 
 Pixel add(Pixel a, Pixel b) {

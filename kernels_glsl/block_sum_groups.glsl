@@ -26,7 +26,8 @@ void add_quad(inout Pixel sums, uvec4 quad, int first, int last) {
   if (first <= 0 && last >= QUAD_SAMPLES) {
     for (int i = 0; i < QUAD_SAMPLES; ++i) sums[i % CHANNELS] += sample_in(quad, i, SOURCE_BITS);
   } else {
-    for (int i = 0; i < QUAD_SAMPLES; ++i) sums[i % CHANNELS] += i >= first && i < last ? sample_in(quad, i, SOURCE_BITS) : Sample(0);
+    for (int i = 0; i < QUAD_SAMPLES; ++i)
+      sums[i % CHANNELS] += i >= first && i < last ? sample_in(quad, i, SOURCE_BITS) : Sample(0);
   }
 }
 
@@ -65,8 +66,10 @@ void main() {
 
   if (lane != 0) return;
 #if IS_FLOAT
-  store_pixel(cell, Pixel(folded[0][0], folded[1 % CHANNELS][0], folded[2 % CHANNELS][0], folded[3 % CHANNELS][0]));
+  store_pixel(cell,
+              Pixel(folded[0][0], folded[1 % CHANNELS][0], folded[2 % CHANNELS][0], folded[3 % CHANNELS][0]));
 #else
-  for (int c = 0; c < CHANNELS; ++c) store_pixel(ivec2(cell.x * CHANNELS + c, cell.y), Pixel(folded[c][0], 0, 0));
+  for (int c = 0; c < CHANNELS; ++c)
+    store_pixel(ivec2(cell.x * CHANNELS + c, cell.y), Pixel(folded[c][0], 0, 0));
 #endif
 }

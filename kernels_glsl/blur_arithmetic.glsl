@@ -5,28 +5,37 @@ int border(int i, int length) {
 #if BORDER_REPLICATE
   return clamp(i, 0, length - 1);
 #else
-  if (uint(i) < uint(length)) return i;
-  int period = max(2 * length - 2, 1);
-  int phase = int(uint(abs(i)) % uint(period));
-  return min(phase, period - phase);
+  if (uint(i) >= uint(length)) {
+    int period = max(2 * length - 2, 1);
+    int phase = int(uint(abs(i)) % uint(period));
+    i = min(phase, period - phase);
+  }
+  return i;
 #endif
 }
 
 #if IS_FLOAT
+#define Weight float
 #define Total float
 Total widen(Sample sum) { return sum; }
-Total weigh(Total term, Sample weight) { return term * weight; }
 Sample round_total(Total total) { return total; }
 #elif BLUR_BITS == 8
 // Totals stay under 2^24, so floats hold them exactly, and GPUs multiply floats faster than integers.
+#define Weight float
 #define Total float
 Total widen(Sample sum) { return float(sum); }
-Total weigh(Total term, Sample weight) { return term * float(weight); }
 Sample round_total(Total total) { return uint(total + 32768.0) >> 16; }
 #else
 // Totals take 48 bits: the low and the high halves are summed apart.
+#define Weight uint
 #define Total uvec2
 Total widen(Sample sum) { return uvec2(sum & 0xFFFFu, sum >> 16); }
-Total weigh(Total term, Sample weight) { return term * weight; }
 Sample round_total(Total total) { return (total.y + (total.x >> 16) + 32768u) >> 16; }
+#endif
+
+// Mirrored taps have one weight. Integers are added first, which saves a multiply; two floats could overflow.
+#if IS_FLOAT
+#define ADD_PAIR(sum, a, b, weight) ((sum) + (a) * (weight) + (b) * (weight))
+#else
+#define ADD_PAIR(sum, a, b, weight) ((sum) + ((a) + (b)) * (weight))
 #endif

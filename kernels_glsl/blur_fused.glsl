@@ -8,6 +8,7 @@
 #include "blur_arithmetic.glsl"
 
 #define LANES (32 / BLUR_BITS)  // Samples in a word.
+#define CHANNELS SOURCE_CHANNELS
 #define RUNS ((GROUP_X - 2 * HALO) / RUN)
 // A gap after each run puts neighbouring runs in different banks.
 #define SLOT(word) ((word) + (word) / RUN)
@@ -46,7 +47,8 @@ struct Column {
 Column find_column(int word, int width) {
 #if SOURCE_PIXEL_BITS >= 32
   int part = word & (SOURCE_PIXEL_BITS / 32 - 1);
-  return Column(border((word - part) / (SOURCE_PIXEL_BITS / 32), width) * (SOURCE_PIXEL_BITS / 32) + part, true);
+  return Column(border((word - part) / (SOURCE_PIXEL_BITS / 32), width) * (SOURCE_PIXEL_BITS / 32) + part,
+                true);
 #else
   return Column(word, word >= 0 && (word + 1) * (32 / SOURCE_PIXEL_BITS) <= width);
 #endif
@@ -54,11 +56,14 @@ Column find_column(int word, int width) {
 
 uint load_bordered(Column column, int y) {
   y = border(y, source_size.y);
-  if (column.whole) return load_word(column.word, y);
   uint word = 0u;
-  for (int i = 0; i < 32 / SOURCE_PIXEL_BITS; ++i) {
-    int x = border(column.word * (32 / SOURCE_PIXEL_BITS) + i, source_size.x);
-    word |= load_raw(ivec2(x, y)).x << (i * SOURCE_PIXEL_BITS);
+  if (column.whole) {
+    word = load_word(column.word, y);
+  } else {
+    for (int i = 0; i < 32 / SOURCE_PIXEL_BITS; ++i) {
+      int x = border(column.word * (32 / SOURCE_PIXEL_BITS) + i, source_size.x);
+      word |= load_raw(ivec2(x, y)).x << (i * SOURCE_PIXEL_BITS);
+    }
   }
   return word;
 }
@@ -69,7 +74,7 @@ void load_rows(Column column, int top, inout uint words[ROWS]) {
   } else {
     // Shifting keeps every index constant, so the array stays in registers.
     for (int y = top; y < top + ROWS; ++y) {
-      for (int i = 0; i + 1 < ROWS; ++i) words[i] = words[i + 1];
+      for (int i = 0; i < ROWS - 1; ++i) words[i] = words[i + 1];
       words[ROWS - 1] = load_bordered(column, y);
     }
   }
@@ -81,11 +86,12 @@ void blur_run(int first_slot, int first_word, int y) {
   for (int word = 0; word < RUN + 2 * HALO; ++word) {
     Spread spread_sums = tile[first_slot + SLOT(word)];
     for (int lane = 0; lane < LANES; ++lane) {
+      int index = word * LANES + lane;
       Total term = widen(lane_of(spread_sums, lane));
-      for (int pixel = 0; pixel < RUN * LANES / SOURCE_CHANNELS; ++pixel) {
-        int distance = abs((word * LANES + lane) / SOURCE_CHANNELS - HALO * LANES / SOURCE_CHANNELS - pixel);
-        int k = pixel * SOURCE_CHANNELS + (word * LANES + lane) % SOURCE_CHANNELS;
-        if (distance <= RADIUS) totals[k] += weigh(term, weights[min(distance, RADIUS)]);
+      for (int pixel = 0; pixel < RUN * LANES / CHANNELS; ++pixel) {
+        int distance = abs(index / CHANNELS - HALO * LANES / CHANNELS - pixel);
+        if (distance <= RADIUS)
+          totals[pixel * CHANNELS + index % CHANNELS] += term * Weight(weights[min(distance, RADIUS)]);
       }
     }
   }
@@ -108,7 +114,8 @@ void main() {
   int top = int(gl_WorkGroupID.y) * strip_rows;
   int bottom = min(top + strip_rows, source_size.y);
   // Columns that no output needs repeat one that is cheap to load.
-  Column column = find_column(left - HALO + invocation < row_words + HALO ? left - HALO + invocation : 0, source_size.x);
+  Column column =
+      find_column(left - HALO + invocation < row_words + HALO ? left - HALO + invocation : 0, source_size.x);
 
   Spread window[2 * RADIUS + ROWS];
   uint next[ROWS];
@@ -128,7 +135,8 @@ void main() {
 
     for (int row = 0; row < ROWS; ++row) {
       Spread sum = window[row + RADIUS] * weights[0];
-      for (int d = 1; d <= RADIUS; ++d) sum += (window[row + RADIUS - d] + window[row + RADIUS + d]) * weights[d];
+      for (int d = 1; d <= RADIUS; ++d)
+        sum = ADD_PAIR(sum, window[row + RADIUS - d], window[row + RADIUS + d], weights[d]);
       tile[row * PITCH + SLOT(uint(invocation))] = sum;
     }
     for (int i = 0; i < 2 * RADIUS; ++i) window[i] = window[i + ROWS];
@@ -137,7 +145,8 @@ void main() {
     for (uint job = invocation; job < ROWS * RUNS; job += GROUP_X) {
       int row = int(job / RUNS);
       int run = int(job % RUNS);
-      if (y + row < bottom && left + run * RUN < row_words) blur_run(row * PITCH + run * SLOT(RUN), left + run * RUN, y + row);
+      if (y + row < bottom && left + run * RUN < row_words)
+        blur_run(row * PITCH + run * SLOT(RUN), left + run * RUN, y + row);
     }
     barrier();
   }

@@ -8,27 +8,31 @@
 #include "blur_arithmetic.glsl"
 #include "blur_pass.glsl"
 
-// Zeros follow the last weight.
 void main() {
   int x = position().x;
   int top = position().y * RUN;
   if (x >= source_size.x || top >= source_size.y) return;
 
   Sum sums[RUN][4];
-  Sample weights[RUN];
+  Weight weights[RUN];
   for (int k = 0; k < RUN; ++k) {
     sums[k][0] = sums[k][1] = sums[k][2] = sums[k][3] = Sum(0);
-    weights[k] = Sample(0);
+    weights[k] = Weight(0);
   }
 
   for (int first = 0; first < 2 * radius + RUN; first += BATCH) {
     Pixel pixels[BATCH];
-    for (int i = 0; i < BATCH; ++i) pixels[i] = load_pixel(ivec2(x, border(top - radius + first + i, source_size.y)));
+    int y = top - radius + first;
+    if (y >= 0 && y + BATCH <= source_size.y) {
+      for (int i = 0; i < BATCH; ++i) pixels[i] = load_pixel(ivec2(x, y + i));
+    } else {
+      for (int i = 0; i < BATCH; ++i) pixels[i] = load_pixel(ivec2(x, border(y + i, source_size.y)));
+    }
     for (int i = 0; i < BATCH; ++i) {
       for (int k = RUN - 1; k >= 0; --k) {
-        weights[k] = k == 0 ? weight_at(first + i) : weights[max(k - 1, 0)];
-        if (IS_FLOAT == 0 || weights[k] != Sample(0)) {  // Zero times infinity would be NaN.
-          for (int c = 0; c < SOURCE_CHANNELS; ++c) sums[k][c] += WEIGH(TERM(pixels[i][c]), weights[k]);
+        weights[k] = k == 0 ? WEIGHT_AT(first + i - radius) : weights[max(k - 1, 0)];
+        if (IS_FLOAT == 0 || weights[k] != Weight(0)) {  // Zero times infinity would be NaN.
+          for (int c = 0; c < SOURCE_CHANNELS; ++c) sums[k][c] += TERM(pixels[i][c]) * weights[k];
         }
       }
     }

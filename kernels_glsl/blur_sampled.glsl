@@ -15,10 +15,12 @@ const vec2 taps[FETCHES] = {TAPS};  // Offset and weight.
 
 // Mirrors about the outermost texels' centres. Replicating is the sampler's own doing.
 float border(float at, float last) {
-  if (BORDER_REPLICATE != 0 || (at >= 0.0 && at <= last)) return at;
-  float period = max(2.0 * last, 1.0);
-  float phase = at - period * floor(at / period);
-  return min(phase, period - phase);
+  if (BORDER_REPLICATE == 0 && (at < 0.0 || at > last)) {
+    float period = max(2.0 * last, 1.0);
+    float phase = at - period * floor(at / period);
+    at = min(phase, period - phase);
+  }
+  return at;
 }
 
 void main() {

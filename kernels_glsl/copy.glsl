@@ -1,5 +1,6 @@
 #version 430
-// Moves 16 bytes to an invocation and does nothing else. No kernel that reads and writes an image can beat it.
+// Moves 16 bytes to an invocation and does nothing else. No kernel that reads and writes an image can beat
+// it.
 #include "samples.glsl"
 #include "source.glsl"
 #include "target.glsl"

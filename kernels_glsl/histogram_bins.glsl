@@ -5,11 +5,12 @@ uint bin_of(Sample value) {
   // Devices may flush subnormals, so all do. A difference times a scale cannot be fused.
   if ((floatBitsToUint(value) & 0x7F800000u) == 0u) value = 0.0;
   bool is_number = (floatBitsToUint(value) & 0x7FFFFFFFu) <= 0x7F800000u;
-  if (!is_number || value < uintBitsToFloat(LOW) || value > uintBitsToFloat(HIGH)) return BINS;
+  bool outside = !is_number || value < uintBitsToFloat(LOW) || value > uintBitsToFloat(HIGH);
   precise float scaled = (value - uintBitsToFloat(LOW)) * uintBitsToFloat(SCALE);
-  return min(uint(scaled), BINS - 1u);
+  uint bin = min(uint(scaled), BINS - 1u);
 #else
-  if (WHOLE_RANGE == 0 && value - LOW >= HIGH - LOW) return BINS;
-  return HIGH - LOW == BINS ? value - LOW : (value - LOW) * BINS / (HIGH - LOW);
+  bool outside = WHOLE_RANGE == 0 && value - LOW >= HIGH - LOW;
+  uint bin = HIGH - LOW == BINS ? value - LOW : (value - LOW) * BINS / (HIGH - LOW);
 #endif
+  return outside ? BINS : bin;
 }

@@ -13,36 +13,59 @@
 layout(std430) buffer Counts { uint counts[]; };
 layout(std430) buffer Totals { uint totals[]; };
 uniform uint ticket;
+uniform uint low_bits;
 shared uint table[TABLE_COUNTS * COPIES];
 
 void count_quad(uvec4 quad, int valid, uint lane) {
   uint turn = lane % TURNS;
   uint copy = lane / TURNS % COPIES;
   if (valid >= QUAD_SAMPLES) {
+    if (TURNS == 4) quad = quad >> (8u * turn) | quad << ((32u - 8u * turn) & 31u);
     for (int i = 0; i < QUAD_SAMPLES; ++i) {
-      uint channel = (i + turn) % CHANNELS;
-      Sample value = TURNS == 4 ? Sample(bitfieldExtract(quad[i * SOURCE_BITS / 32], int(8u * channel), 8)) : sample_in(quad, i, SOURCE_BITS);
-      atomicAdd(table[bin_of(value) * (CHANNELS * COPIES) + (channel * COPIES + copy)], 1u);
+      atomicAdd(table[bin_of(sample_in(quad, i, SOURCE_BITS)) * (CHANNELS * COPIES) +
+                      ((i + turn) % CHANNELS * COPIES + copy)],
+                1u);
     }
   } else {
     for (int i = 0; i < valid; ++i) {
-      atomicAdd(table[(bin_of(sample_in(quad, i, SOURCE_BITS)) * CHANNELS + i % CHANNELS) * COPIES + copy], 1u);
+      atomicAdd(table[(bin_of(sample_in(quad, i, SOURCE_BITS)) * CHANNELS + i % CHANNELS) * COPIES + copy],
+                1u);
     }
   }
 }
 
-// With a `ticket`, the result needs no clearing, which saves a launch. Each group adds one ticket along
-// with its count, so the last to add to a total knows it, hands the total over and zeroes it again.
+// Adds a ticket along with the amount, so the last group to add knows that it is last. That one gets the
+// whole total, and zeroes it for the next run.
+bool deposit(uint index, inout uint amount) {
+  uint all_but_one = (gl_NumWorkGroups.x - 1u) * ticket;
+  uint before = atomicAdd(totals[index], amount + ticket);
+  if (before < all_but_one) return false;
+  amount += before - all_but_one;
+  atomicExchange(totals[index], 0u);
+  return true;
+}
+
+void replace_bits(uint index, uint mask, uint bits) {
+  atomicAnd(counts[index], ~mask);
+  atomicOr(counts[index], bits & mask);
+}
+
+// With tickets the result needs no clearing, which saves a launch. Where counts leave no room for tickets,
+// their low bits are totalled first, and the carry joins the high bits.
 void add_to_result(uint index, uint count) {
   if (ticket == 0u) {
     if (count != 0u) atomicAdd(counts[index], count);
-    return;
-  }
-  uint all_but_one = (gl_NumWorkGroups.x - 1u) * ticket;
-  uint before = atomicAdd(totals[index], count + ticket);
-  if (before >= all_but_one) {
-    counts[index] = before - all_but_one + count;
-    atomicExchange(totals[index], 0u);
+  } else if (low_bits == 0u) {
+    if (deposit(index, count)) counts[index] = count;
+  } else {
+    uint low_mask = (1u << low_bits) - 1u;
+    uint low = count & low_mask;
+    uint high = count >> low_bits;
+    if (deposit(index, low)) {
+      replace_bits(index, low_mask, low);
+      high += low >> low_bits;
+    }
+    if (deposit(index + RESULT_COUNTS, high)) replace_bits(index, ~low_mask, high << low_bits);
   }
 }
 
@@ -66,11 +89,11 @@ void main() {
   }
   barrier();
 
-  for (uint index = lane; index < RESULT_COUNTS; index += GROUP_X) {
+  for (uint index = lane; index < TABLE_COUNTS; index += GROUP_X) {
     uint count = 0u;
-    if (index < TABLE_COUNTS) {
-      for (uint i = 0u; i < COPIES; ++i) count += table[index * COPIES + (i + lane * COPIES / 32u) % COPIES];
-    }
+    for (uint i = 0u; i < COPIES; ++i) count += table[index * COPIES + (i + lane * COPIES / 32u) % COPIES];
     add_to_result(index, count);
   }
+  if (gl_WorkGroupID.x != 0u) return;
+  for (uint index = TABLE_COUNTS + lane; index < RESULT_COUNTS; index += GROUP_X) counts[index] = 0u;
 }

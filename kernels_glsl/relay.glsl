@@ -1,6 +1,7 @@
 #version 430
 // Two sides take turns to count a shared buffer up, and each notes when it does not find the number that the
-// other should have left. With `spin`, the store comes late, so that a side that fails to wait reads too soon.
+// other should have left. With `spin`, the store comes late, so that a side that fails to wait reads too
+// soon.
 #include "samples.glsl"
 
 layout(std430) buffer Data { uint data[]; };

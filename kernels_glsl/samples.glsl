@@ -1,7 +1,9 @@
 // How samples lie in memory. A word is 32 bits and a quad is four words. Integer samples are never
 // normalized, so all arithmetic on them is exact.
 
-// GLSL has no standard way to ask for unrolling. Other compilers ignore this.
+// GLSL has no standard way to ask for unrolling, and other compilers ignore this one. NVIDIA's unrolls only
+// loops whose condition is the bare counter against a constant; any other loop puts the arrays that it
+// indexes in local memory. It also turns an early return into a loop, so hot functions have one exit.
 #pragma optionNV(unroll all)
 
 #if IS_FLOAT
@@ -10,6 +12,13 @@
 #else
 #define Sample uint
 #define Pixel uvec4
+#endif
+
+// One study tries others.
+#ifndef RESTRICT
+#define READ_QUALIFIER readonly
+#define WRITE_QUALIFIER writeonly
+#define RESTRICT restrict
 #endif
 
 // Most kernels serve as a compute shader and as a fragment shader. Only the former has groups.
@@ -29,7 +38,9 @@ uint field(uint word, int index, int bits) {
 
 #if IS_FLOAT
 Sample decode(uint code, int bits) { return bits == 32 ? uintBitsToFloat(code) : unpackHalf2x16(code).x; }
-uint encode(Sample value, int bits) { return bits == 32 ? floatBitsToUint(value) : packHalf2x16(vec2(value, 0)); }
+uint encode(Sample value, int bits) {
+  return bits == 32 ? floatBitsToUint(value) : packHalf2x16(vec2(value, 0));
+}
 #else
 Sample decode(uint code, int bits) { return code; }
 uint encode(Sample value, int bits) { return value; }

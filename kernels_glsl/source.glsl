@@ -7,8 +7,8 @@
 uniform ivec2 source_size;
 
 #if SOURCE_PATH == PATH_BUFFER
-layout(std430) readonly restrict buffer SourceWords { uint source_words[]; };
-layout(std430) readonly restrict buffer SourceQuads { uvec4 source_quads[]; };
+layout(std430) READ_QUALIFIER RESTRICT buffer SourceWords { uint source_words[]; };
+layout(std430) READ_QUALIFIER RESTRICT buffer SourceQuads { uvec4 source_quads[]; };
 
 int source_row(int y) { return y * quads_in_row(source_size.x, SOURCE_PIXEL_BITS); }
 
@@ -20,7 +20,8 @@ uvec4 load_quad(int quad, int y) { return source_quads[source_row(y) + quad]; }
 uvec4 load_raw(ivec2 p) {
 #if SOURCE_PIXEL_BITS <= 32
   const uint per_word = 32 / SOURCE_PIXEL_BITS;
-  return uvec4(field(load_word(int(uint(p.x) / per_word), p.y), int(uint(p.x) % per_word), SOURCE_PIXEL_BITS), 0, 0, 0);
+  return uvec4(field(load_word(int(uint(p.x) / per_word), p.y), int(uint(p.x) % per_word), SOURCE_PIXEL_BITS),
+               0, 0, 0);
 #elif SOURCE_PIXEL_BITS == 64
   return uvec4(load_word(2 * p.x, p.y), load_word(2 * p.x + 1, p.y), 0, 0);
 #else
@@ -29,7 +30,7 @@ uvec4 load_raw(ivec2 p) {
 }
 
 #elif SOURCE_PATH == PATH_IMAGE
-layout(SOURCE_FORMAT) readonly restrict uniform uimage2D source;
+layout(SOURCE_FORMAT) READ_QUALIFIER RESTRICT uniform uimage2D source;
 
 uvec4 load_raw(ivec2 p) { return imageLoad(source, p); }
 
@@ -78,7 +79,8 @@ uvec4 load_quad(int quad, int y) {
 #elif SOURCE_PIXEL_BITS == 64
   return uvec4(load_raw(ivec2(2 * quad, y)).xy, load_raw(ivec2(2 * quad + 1, y)).xy);
 #else
-  return uvec4(load_word(4 * quad, y), load_word(4 * quad + 1, y), load_word(4 * quad + 2, y), load_word(4 * quad + 3, y));
+  return uvec4(load_word(4 * quad, y), load_word(4 * quad + 1, y), load_word(4 * quad + 2, y),
+               load_word(4 * quad + 3, y));
 #endif
 }
 #endif

@@ -11,17 +11,6 @@ namespace crosspass {
 
 std::span<const EmbeddedFile> embedded_kernels();
 
-namespace {
-
-/// The integer format whose pixel has the same bits.
-PixelFormat bare_bits(PixelFormat format) {
-  const int bytes = format.pixel_bytes();
-  if (bytes < 4) return {bytes == 1 ? SampleType::uint8 : SampleType::uint16, 1};
-  return {SampleType::uint32, bytes / 4};
-}
-
-}  // namespace
-
 std::vector<Tunable> access_tunables(const Target& target, bool stores_pixels) {
   if (target.backend == Backend::gl_fragment) return {};
   const bool gl = target.backend == Backend::gl_compute;

@@ -113,8 +113,10 @@ std::unique_ptr<Memory> ClDevice::allocate_checked(const Layout& layout) {
 
   const bool pinned = layout.storage == Storage::host;
   const cl_mem_flags flags = CL_MEM_READ_WRITE | (pinned ? CL_MEM_ALLOC_HOST_PTR : 0);
-  ClMemHandle buffer(
-      cl_create("clCreateBuffer", clCreateBuffer, context(), flags, round_up(layout.bytes(), 16), nullptr));
+  const std::size_t spare =
+      pinned ? 0 : std::min(spare_rows_ * layout.stride, info().limits.buffer_bytes - layout.bytes());
+  ClMemHandle buffer(cl_create("clCreateBuffer", clCreateBuffer, context(), flags,
+                               round_up(layout.bytes() + spare, 16), nullptr));
   if (!pinned) return std::make_unique<ClMemory>(*this, layout, std::move(buffer));
 
   void* mapped = cl_create("clEnqueueMapBuffer", clEnqueueMapBuffer, queue(), buffer.get(), CL_TRUE,

@@ -6,6 +6,7 @@
 #include "backends/opencl/cl_discovery.hpp"
 #include "backends/opencl/cl_memory.hpp"
 #include "core/device.hpp"
+#include "core/small_cache.hpp"
 
 namespace crosspass {
 
@@ -21,6 +22,9 @@ class ClDevice final : public Device {
   [[nodiscard]] cl_device_id id() const { return id_; }
   [[nodiscard]] cl_context context() const { return context_.get(); }
   [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
+
+  /// Later buffers get spare rows behind them, so that a kernel with no bounds check does less harm.
+  void leave_room_for_overruns() { spare_rows_ = 64; }
 
   /// Builds the program on first use. The device keeps it.
   cl_program program(const Source& source, const Defines& defines);
@@ -40,15 +44,15 @@ class ClDevice final : public Device {
   std::unique_ptr<Prepared> prepare_checked(const Plan& plan) override;
 
   void copy_with_host(Memory& on_device, Memory& on_host, bool upload);
-  Memory& relay(const Shape& shape);
 
   cl_platform_id platform_;
   cl_device_id id_;
+  std::size_t spare_rows_ = 0;
   ClContextHandle context_;
   ClQueueHandle queue_;
   ClQueueHandle profiling_queue_;
   std::map<std::string, ClProgramHandle> programs_;
-  std::map<Shape, std::unique_ptr<Memory>> relays_;
+  SmallCache<Shape, Memory> relays_;
 };
 
 }  // namespace crosspass

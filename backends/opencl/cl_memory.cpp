@@ -11,7 +11,7 @@ constexpr std::pair<SampleType, cl_channel_type> channel_types[] = {
     {SampleType::unorm8, CL_UNORM_INT8},     {SampleType::unorm16, CL_UNORM_INT16},
     {SampleType::float16, CL_HALF_FLOAT},    {SampleType::float32, CL_FLOAT},
     {SampleType::uint8, CL_UNSIGNED_INT8},   {SampleType::uint16, CL_UNSIGNED_INT16},
-    {SampleType::uint32, CL_UNSIGNED_INT32},
+    {SampleType::uint32, CL_UNSIGNED_INT32}, {SampleType::int32, CL_SIGNED_INT32},
 };
 constexpr std::pair<int, cl_channel_order> channel_orders[] = {{1, CL_R}, {2, CL_RG}, {4, CL_RGBA}};
 

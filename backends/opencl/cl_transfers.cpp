@@ -29,7 +29,7 @@ void ClDevice::copy(Memory& from, Memory& to) {
 
   // Copies between an image and a buffer know only tight rows.
   if (source.storage != target.storage && !(is_tight(source) && is_tight(target))) {
-    Memory& tight = relay(source.shape);
+    Memory& tight = relays_.get(source.shape, [&] { return allocate({Storage::buffer, source.shape}); });
     copy(from, tight);
     return copy(tight, to);
   }
@@ -81,15 +81,6 @@ void ClDevice::copy_with_host(Memory& on_device, Memory& on_host, bool upload) {
   }
 }
 
-Memory& ClDevice::relay(const Shape& shape) {
-  constexpr std::size_t most_kept = 4;
-  if (!relays_.contains(shape)) {
-    if (relays_.size() == most_kept) relays_.clear();
-    relays_.emplace(shape, allocate({Storage::buffer, shape}));
-  }
-  return *relays_.at(shape);
-}
-
 void ClDevice::fill(Memory& memory, std::byte value) {
   const Layout& layout = memory.layout();
   alignas(4) const std::array<std::byte, 4> word{value, value, value, value};
@@ -113,7 +104,7 @@ void ClDevice::fill(Memory& memory, std::byte value) {
   if (format.is_float() || format.is_unorm()) {
     fill_with(static_cast<cl_float>(sample / full_scale(format)));
   } else {
-    fill_with(static_cast<cl_uint>(sample));
+    fill_with(static_cast<cl_uint>(static_cast<std::int64_t>(sample)));
   }
 }
 

@@ -21,6 +21,7 @@ constexpr FormatFamily families[] = {
     {SampleType::uint8, GL_UNSIGNED_BYTE, {GL_R8UI, GL_RG8UI, GL_RGBA8UI}},
     {SampleType::uint16, GL_UNSIGNED_SHORT, {GL_R16UI, GL_RG16UI, GL_RGBA16UI}},
     {SampleType::uint32, GL_UNSIGNED_INT, {GL_R32UI, GL_RG32UI, GL_RGBA32UI}},
+    {SampleType::int32, GL_INT, {GL_R32I, GL_RG32I, GL_RGBA32I}},
 };
 
 }  // namespace

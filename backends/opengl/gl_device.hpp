@@ -7,6 +7,7 @@
 #include "backends/opengl/gl_program.hpp"
 #include "backends/opengl/gl_state.hpp"
 #include "core/barrier_tracker.hpp"
+#include "core/small_cache.hpp"
 
 namespace crosspass {
 
@@ -49,6 +50,8 @@ class GlDevice final : public Device {
   std::unique_ptr<Prepared> prepare_checked(const Plan& plan) override;
 
   void synchronize_copy(Memory& from, Memory& to, Barrier buffer_path);
+  void copy_through(const Layout& relay, Memory& from, Memory& to);
+  void convert(Memory& from, Memory& to);
   void transfer_pixels(Memory& texture, Memory& rows, bool pack);
   void copy_buffer(Memory& from, Memory& to);
   void upload_buffer(ConstImageView from, Memory& to);
@@ -62,7 +65,8 @@ class GlDevice final : public Device {
   std::string debug_errors_;
   std::map<std::string, GlProgram> programs_;
   std::uint64_t program_users_ = 0;
-  std::map<Shape, std::unique_ptr<Memory>> relays_;
+  SmallCache<Layout, Memory> relays_;
+  SmallCache<std::pair<Layout, Layout>, Prepared> conversions_;
   MappedGlBuffer staging_;
 };
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "backends/opengl/gl_conversion.hpp"
 #include "backends/opengl/gl_device.hpp"
 #include "core/arithmetic.hpp"
 
@@ -29,13 +30,34 @@ void GlDevice::copy(Memory& from, Memory& to) {
     gl_.CopyImageSubData(gl_memory(from).name(), GL_TEXTURE_2D, 0, 0, 0, 0, gl_memory(to).name(),
                          GL_TEXTURE_2D, 0, 0, 0, 0, size.width, size.height, 1);
   } else if (is_image(from) || is_image(to)) {
-    synchronize_copy(from, to, Barrier::pixel_buffer);
-    transfer_pixels(is_image(from) ? from : to, is_image(from) ? to : from, is_image(from));
+    convert(from, to);
   } else {
     synchronize_copy(from, to, Barrier::buffer_update);
     if (from.device() != this) return upload_buffer(from.pixels(), to);
     if (to.device() != this) return read_buffer(from, to.pixels());
     copy_buffer(from, to);
+  }
+}
+
+void GlDevice::copy_through(const Layout& relay, Memory& from, Memory& to) {
+  const auto make = [&] { return allocate(relay); };
+  copy(from, relays_.get(relay, make));
+  copy(relays_.get(relay, make), to);
+}
+
+void GlDevice::convert(Memory& from, Memory& to) {
+  Memory& rows = is_image(from) ? to : from;
+  const Layout& layout = rows.layout();
+  if (rows.device() != this || !converts_by_shader(layout, info().limits)) {
+    synchronize_copy(from, to, Barrier::pixel_buffer);
+    transfer_pixels(is_image(from) ? from : to, rows, is_image(from));
+  } else if (layout.storage == Storage::host) {
+    copy_through({Storage::buffer, layout.shape, layout.stride}, from, to);
+  } else {
+    conversions_
+        .get({from.layout(), to.layout()},
+             [&] { return prepare(conversion_plan(from.layout(), to.layout())); })
+        .run(std::array{&from}, std::array{&to});
   }
 }
 
@@ -94,16 +116,12 @@ void GlDevice::copy_buffer(Memory& from, Memory& to) {
   }
 
   // GL has no strided copy between buffers, but it has to and from a texture.
-  constexpr std::size_t most_kept = 4;
-  if (!relays_.contains(shape)) {
-    if (relays_.size() == most_kept) relays_.clear();
-    relays_.emplace(shape, allocate({Storage::image, shape}));
-  }
-  copy(from, *relays_.at(shape));
-  copy(*relays_.at(shape), to);
+  copy_through({Storage::image, shape}, from, to);
 }
 
 void GlDevice::upload_buffer(ConstImageView from, Memory& to) {
+  // On NVIDIA's driver 580, a large or unaligned upload overtakes a clear of the same buffer.
+  finish();
   const Layout& layout = to.layout();
   const int height = layout.shape.size.height;
   const int band = from.stride == layout.stride && layout.stride == layout.shape.row_bytes() ? height : 1;

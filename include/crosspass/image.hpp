@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace crosspass {
 
@@ -23,7 +24,7 @@ inline constexpr int max_image_side = 65536;
 inline constexpr std::int64_t max_image_pixels = std::int64_t{16384} * 16384;
 
 /// Shaders see `unorm` samples as 0 to 1 and `uint` samples as they are; in memory they are alike.
-enum class SampleType { unorm8, unorm16, float16, float32, uint8, uint16, uint32 };
+enum class SampleType { unorm8, unorm16, float16, float32, uint8, uint16, uint32, int32 };
 
 struct PixelFormat {
   SampleType type = SampleType::unorm8;
@@ -31,7 +32,7 @@ struct PixelFormat {
 
   [[nodiscard]] constexpr int sample_bytes() const {
     if (type == SampleType::unorm8 || type == SampleType::uint8) return 1;
-    return type == SampleType::float32 || type == SampleType::uint32 ? 4 : 2;
+    return type == SampleType::float32 || type >= SampleType::uint32 ? 4 : 2;
   }
   [[nodiscard]] constexpr int pixel_bytes() const { return sample_bytes() * channels; }
   [[nodiscard]] constexpr bool is_float() const {
@@ -42,6 +43,13 @@ struct PixelFormat {
   }
   auto operator<=>(const PixelFormat&) const = default;
 };
+
+/// The integer format whose pixel has the same bits.
+constexpr PixelFormat bare_bits(PixelFormat format) {
+  const int bytes = format.pixel_bytes();
+  if (bytes < 4) return {bytes == 1 ? SampleType::uint8 : SampleType::uint16, 1};
+  return {SampleType::uint32, bytes / 4};
+}
 
 namespace formats {
 inline constexpr PixelFormat r8{SampleType::unorm8, 1}, rgba8{SampleType::unorm8, 4};
@@ -114,6 +122,8 @@ void set_sample(ImageView image, int index, int y, double value);
 
 /// Throws `bad_input` unless the size is at least 1x1 and within the limits above.
 void check_image_size(Size size);
+
+std::vector<PixelFormat> all_pixel_formats();
 
 std::string to_string(Size size);           ///< "1920x1080"
 std::string to_string(PixelFormat format);  ///< "rgba8", "r16f", "rg32ui"

@@ -55,6 +55,8 @@ struct Variant {
   std::function<bool(const Target&)> suits;
   /// Trades exactness for speed, so it runs only where the user accepts an error.
   bool approximate = false;
+  /// A user's own kernel: `bench` always races it, and a config that changes its answer is just dropped.
+  bool is_users = false;
 };
 
 /// A sample is right if it is within `absolute + relative * |expected|`.
@@ -81,6 +83,9 @@ struct Workload {
   bool needs_usual_format = false;
   /// The built-in workload whose outputs this one's have the form of, if any.
   std::string extends;
+  /// Image files for the command to read: an input in place of a pattern, and the output that it must give.
+  std::string sample_input;
+  std::string sample_output;
 
   /// Optional. Checks the parameters that were given, and returns all of them in one spelling.
   std::function<Settings(PixelFormat, const Settings& given)> complete;
@@ -90,8 +95,8 @@ struct Workload {
   std::function<std::vector<Shape>(const Problem&)> outputs;
   /// Optional: plain CPU code that gives each output. Without it, variants are held to one another.
   std::function<std::vector<Expected>(const Problem&, std::span<const ConstImageView> inputs)> reference;
-  /// Without a reference: how far a variant may be from the baseline.
-  Tolerance agreement;
+  /// Without a reference: how far a variant may be from the baseline. By default, a rounding step.
+  std::optional<Tolerance> agreement;
   /// Optional. Names sample `index` of output row `y` in a mismatch, as in "bin 17, channel 2".
   std::function<std::string(const Problem&, int index, int y)> describe_position;
 };
@@ -105,6 +110,8 @@ std::vector<Shape> output_shapes(const Workload& workload, const Problem& proble
 Workload blur_workload();
 Workload histogram_workload();
 Workload block_sum_workload();
+/// "blur", "histogram" or "block-sum". Throws `bad_input` with the nearest name.
+Workload built_in_workload(std::string_view name);
 
 /// A user's workload, from its `workload.toml` or the folder that holds it. Throws `bad_input` with the
 /// file, the line and the likely fix.

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "workloads/blur/variants.hpp"
@@ -49,6 +51,23 @@ Plan plan_fused(const Target& target, const Settings& config) {
   return plan;
 }
 
+std::vector<Tunable> fused_tunables(const Target& target) {
+  using Values = std::vector<std::string>;
+  const PixelFormat format = target.problem.shape.format;
+  const int halo = gaussian_for(target.problem).radius() * format.pixel_bytes() / 4;
+  std::vector<Size> groups{{128, 1}, {256, 1}, {512, 1}};
+  // Halos should not take much more than a quarter of a group.
+  std::ranges::stable_partition(groups, [&](Size group) { return group.width >= 8 * halo; });
+  // GL gives a compute unit less shared memory than CL does, so it gains from smaller tiles.
+  const bool tall = target.backend == Backend::opencl && format.sample_bytes() == 1;
+  return access_tunables(target, false) +
+         std::vector<Tunable>{group_tunable(target.limits, groups),
+                              {"rows", "rows in a tile", tall ? Values{"16", "8"} : Values{"8", "16"}},
+                              {"run", "words of output for each invocation",
+                               format.sample_bytes() == 4 ? Values{"16", "32", "8"} : Values{"8", "4"}},
+                              fill_tunable({"4096", "8192", "2048"})};
+}
+
 }  // namespace
 
 Variant blur_fused_variant() {
@@ -56,14 +75,7 @@ Variant blur_fused_variant() {
       .name = "fused",
       .summary = "one pass: columns in registers, then rows from a shared tile",
       .backends = {Backend::opencl, Backend::gl_compute},
-      .tunables =
-          [](const Target& target) {
-            return access_tunables(target, false) +
-                   std::vector<Tunable>{group_tunable(target.limits, {{256, 1}, {128, 1}, {512, 1}}),
-                                        {"rows", "rows in a tile", {"8", "16", "4"}},
-                                        {"run", "words of output for each invocation", {"8", "4", "16"}},
-                                        fill_tunable({"4096", "8192", "2048", "1024", "16384"})};
-          },
+      .tunables = fused_tunables,
       .plan = plan_fused,
       .suits = [](const Target& target) { return !target.limits.is_cpu; },
   };

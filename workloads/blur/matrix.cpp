@@ -71,9 +71,27 @@ Plan plan_matrix(const Target& target, const Settings& config) {
                             .define("CHUNKS_X", chunks_x)
                             .define("CHUNKS_Y", chunks_y)
                             .define("TILES", tiles)
+                            .define("AHEAD", config.integer("ahead", 0, 8))
                             .uniform("strip_rows", strip_rows)
                             .dispatch("blur", {group, 1}, {across, divide_up(size.height, strip_rows)}));
   return plan;
+}
+
+std::vector<Tunable> matrix_tunables(const Target& target) {
+  using Values = std::vector<std::string>;
+  const auto [size, format] = target.problem.shape;
+  const bool grey = format.channels == 1;
+  // Wider warps reload less of their halos, but are fewer and take more registers.
+  const bool narrow =
+      gaussian_for(target.problem).radius() > 16 || size.area() < 32'000L * target.limits.compute_units;
+  return {
+      group_tunable(target.limits, {{64, 1}, {128, 1}}),
+      {"tiles", "16-pixel tiles side by side in a warp",
+       grey     ? Values{"2", "4"}
+       : narrow ? Values{"1", "2"}
+                : Values{"2", "1"}},
+      {"ahead", "steps of 16 rows that are prefetched", grey ? Values{"0", "1"} : Values{"1", "0"}},
+      fill_tunable(grey ? Values{"4096", "2048", "8192", "1024"} : Values{"2048", "4096", "1024", "8192"})};
 }
 
 }  // namespace
@@ -83,15 +101,7 @@ Variant blur_matrix_variant() {
       .name = "matrix",
       .summary = "both passes as integer matrix products on tensor cores, where the device has them",
       .backends = {Backend::opencl},
-      .tunables =
-          [](const Target& target) {
-            const bool grey = target.problem.shape.format.channels == 1;
-            return std::vector<Tunable>{
-                group_tunable(target.limits, {{128, 1}, {64, 1}, {256, 1}}),
-                {"tiles", "16-pixel tiles side by side in a warp",
-                 grey ? std::vector<std::string>{"4", "8", "2"} : std::vector<std::string>{"1", "2"}},
-                fill_tunable({"4096", "8192", "2048", "1024", "512", "16384"})};
-          },
+      .tunables = matrix_tunables,
       .plan = plan_matrix,
       .suits =
           [](const Target& target) { return target.limits.has_ptx_mma && target.held_as != Storage::image; },

@@ -9,6 +9,8 @@ namespace crosspass {
 namespace {
 
 constexpr int vector_samples = 16;
+/// Longer loops take seconds to compile if they are unrolled at all.
+constexpr int most_unrolled = 16;
 
 Plan plan_strips(const Target& target, const Settings& config) {
   const Shape& shape = target.problem.shape;
@@ -31,7 +33,7 @@ Plan plan_strips(const Target& target, const Settings& config) {
                             .writes(plan.resources[1], Path::buffer)
                             .define(compiled_weights(gaussian, shape.format))
                             .define("SPAN", span)
-                            .define("UNROLL", 16)
+                            .define("UNROLL", gaussian.radius() <= most_unrolled ? most_unrolled : 1)
                             .uniform("strip_rows", strip_rows)
                             .loops(std::int64_t{row_iterations} * strip_rows)
                             .dispatch("blur", {1, 1}, {across, divide_up(shape.size.height, strip_rows)}));

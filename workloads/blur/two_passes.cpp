@@ -9,15 +9,17 @@ namespace crosspass {
 namespace {
 
 constexpr int longest_run = 32;
-constexpr int weight_words = round_up(max_blur_taps + 2 * longest_run, 4);
+constexpr int loads_in_flight = 4;
+constexpr int weight_count = max_blur_taps / 2 + 2 * longest_run;
 
+/// As blur_pass.* has them. Only 16-bit images need them as integers.
 Resource weights_resource(const Gaussian& gaussian, PixelFormat format) {
-  std::vector<std::uint32_t> words(weight_words);
-  const int radius = gaussian.radius();
-  for (int d = -radius; d <= radius; ++d) {
-    const double weight = gaussian.weights[std::abs(d)];
-    words[radius + d] = format.is_float() ? std::bit_cast<std::uint32_t>(static_cast<float>(weight))
-                                          : static_cast<std::uint32_t>(weight);
+  std::vector<std::uint32_t> words(4 * weight_count);
+  for (int d = 0; d <= gaussian.radius(); ++d) {
+    const double weight = gaussian.weights[d];
+    words[4 * d] = format.type == SampleType::unorm16
+                       ? static_cast<std::uint32_t>(weight)
+                       : std::bit_cast<std::uint32_t>(static_cast<float>(weight));
   }
   return constant_words("weights", words);
 }
@@ -49,11 +51,11 @@ Plan plan_two_passes(const Target& target, const Settings& config, std::optional
         .writes(plan.resources[second ? 1 : 2],
                 target.backend == Backend::gl_fragment && !run ? Path::attachment : path)
         .bind({"Weights", "weights", Access::uniform})
-        .define("WEIGHT_QUADS", weight_words / 4)
+        .define("WEIGHT_COUNT", weight_count)
         .define("SECOND_PASS", second)
         .uniform("radius", gaussian.radius());
     if (run) {
-      pass.define("RUN", *run).define("BATCH", config.integer("loads", 1, 16));
+      pass.define("RUN", *run).define("BATCH", loads_in_flight);
       pass.loops(std::int64_t{2 * gaussian.radius() + 2 * *run} * (*run + 2));
     }
     plan.passes.push_back(pass.over(second == run.has_value() ? "rows" : "columns",
@@ -84,8 +86,7 @@ Variant blur_runs_variant() {
       .tunables =
           [](const Target& target) {
             return pixel_group_tunables(target) + access_tunables(target, true) +
-                   std::vector<Tunable>{{"run", "outputs for each invocation", {"8", "16", "4"}},
-                                        {"loads", "loads in flight", {"4", "8", "2"}}};
+                   std::vector<Tunable>{{"run", "outputs for each invocation", {"8", "16"}}};
           },
       .plan =
           [](const Target& target, const Settings& config) {

@@ -11,7 +11,7 @@ Plan plan_atomics(const Target& target, const Settings& config) {
   const Path path = path_of(target, config);
   const Access access = target.backend == Backend::gl_fragment ? Access::image : Access::storage;
   Plan plan = histogram_plan(target, path);
-  plan.passes.push_back({"clear", Clear{"counts"}});
+  plan.passes.push_back(clear_counts(target));
   plan.passes.push_back(histogram_pass(target, "histogram_atomics", plan, path)
                             .bind({"Counts", "counts", access, Use::read_write})
                             .over("count", target.problem.shape.size, config));

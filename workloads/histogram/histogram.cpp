@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "core/arithmetic.hpp"
 #include "workloads/histogram/variants.hpp"
 
 namespace crosspass {
@@ -10,6 +11,16 @@ Plan histogram_plan(const Target& target, Path path) {
   const Storage storage = target.backend == Backend::gl_fragment ? Storage::image : Storage::buffer;
   return {{make_resource("input", Role::input, target.problem.shape, path),
            {"counts", Role::output, {storage, binning_for(target.problem).result_shape()}}}};
+}
+
+Pass clear_counts(const Target& target) {
+  if (target.backend == Backend::gl_fragment || target.limits.is_cpu) return {"clear", Clear{"counts"}};
+  const auto count = static_cast<int>(binning_for(target.problem).result_shape().size.area());
+  const int group = std::min(256, target.limits.group_invocations);
+  return PassBuilder(target.backend, "clear", formats::r32ui)
+      .bind({"Words", "counts", Access::storage, Use::write})
+      .uniform("count", count)
+      .dispatch("clear", {group, 1}, {divide_up(count, group), 1});
 }
 
 PassBuilder histogram_pass(const Target& target, std::string_view stem, const Plan& plan, Path path) {

@@ -14,6 +14,20 @@ constexpr int banks = 32;
 /// In how many orders the lanes take a pixel's channels. Only a pixel in one word turns cheaply.
 int turns_for(PixelFormat format) { return format == formats::rgba8 ? 4 : 1; }
 
+/// See histogram_shared_table.*. A ticket is worth more than any total, and a ticket from each group must
+/// fit in 32 bits. A worth of 0 means that it cannot be done.
+struct Tickets {
+  std::int64_t worth = 0;
+  int low_bits = 0;
+};
+
+Tickets tickets_for(std::int64_t groups, std::int64_t pixels) {
+  if (groups * (pixels + 1) <= UINT32_MAX) return {pixels + 1};
+  constexpr int low_bits = 10;
+  const std::int64_t worth = std::max(groups << low_bits, (pixels >> low_bits) + 1);
+  return groups <= UINT32_MAX / worth ? Tickets{worth, low_bits} : Tickets();
+}
+
 Plan plan_shared_table(const Target& target, const Settings& config) {
   const Shape& shape = target.problem.shape;
   const Binning binning = binning_for(target.problem);
@@ -34,13 +48,12 @@ Plan plan_shared_table(const Target& target, const Settings& config) {
     groups = std::max(groups, divide_up(needed, spare / turn_iterations));
   }
 
-  // A ticket is worth more than any count, and all of them must fit in 32 bits.
-  const std::int64_t ticket = shape.size.area() + 1;
-  const bool one_launch = config.integer("launches", 1, 2) == 1 && groups * ticket <= UINT32_MAX;
+  const Tickets tickets =
+      config.integer("launches", 1, 2) == 1 ? tickets_for(groups, shape.size.area()) : Tickets();
 
   Plan plan = histogram_plan(target, path);
-  plan.resources.push_back(constant_words("totals", std::vector<std::uint32_t>(result_counts)));
-  if (!one_launch) plan.passes.push_back({"clear", Clear{"counts"}});
+  plan.resources.push_back(constant_words("totals", std::vector<std::uint32_t>(2 * result_counts)));
+  if (tickets.worth == 0) plan.passes.push_back(clear_counts(target));
   plan.passes.push_back(histogram_pass(target, "histogram_shared_table", plan, path)
                             .bind({"Counts", "counts", Access::storage, Use::read_write})
                             .bind({"Totals", "totals", Access::storage, Use::read_write})
@@ -49,7 +62,8 @@ Plan plan_shared_table(const Target& target, const Settings& config) {
                             .define("LOADS", loads)
                             .define("TABLE_COUNTS", table_counts)
                             .define("RESULT_COUNTS", result_counts)
-                            .uniform("ticket", one_launch ? static_cast<double>(ticket) : 0)
+                            .uniform("ticket", static_cast<double>(tickets.worth))
+                            .uniform("low_bits", tickets.low_bits)
                             .loops(fixed_iterations + divide_up(needed, groups) * turn_iterations)
                             .dispatch("count", {group, 1}, {static_cast<int>(groups), 1},
                                       sizeof(std::uint32_t) * table_counts * copies));
@@ -68,12 +82,11 @@ std::vector<Tunable> shared_table_tunables(const Target& target) {
     groups = {{64, 1}, {16, 1}, {256, 1}};
   }
   return access_tunables(target, false) +
-         std::vector<Tunable>{
-             group_tunable(target.limits, groups),
-             {"copies", "of each count in the table", copies},
-             {"loads", "16-byte loads in flight", {"2", "4", "1"}},
-             fill_tunable({"1024", "2048", "512"}),
-             {"launches", "1 needs no clear, where the counts leave room for it", {"1", "2"}}};
+         std::vector<Tunable>{group_tunable(target.limits, groups),
+                              {"copies", "of each count in the table", copies},
+                              {"loads", "16-byte loads in flight", {"4", "2", "8"}},
+                              fill_tunable({"1024", "2048", "512"}),
+                              {"launches", "1 needs no clear", {"1", "2"}}};
 }
 
 Plan plan_strips(const Target& target, const Settings& config) {
@@ -86,7 +99,7 @@ Plan plan_strips(const Target& target, const Settings& config) {
 
   const int strip_rows = rows_per_strip(shape.size.height, 1, 8 * target.limits.compute_units, 1);
   Plan plan = histogram_plan(target, Path::buffer);
-  plan.passes.push_back({"clear", Clear{"counts"}});
+  plan.passes.push_back(clear_counts(target));
   plan.passes.push_back(histogram_pass(target, "histogram_strips", plan, Path::buffer)
                             .bind({"Counts", "counts", Access::storage, Use::read_write})
                             .define("WAYS", ways)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "harness/monitor.hpp"
+
+namespace crosspass {
+
+using Seconds = std::chrono::duration<double>;
+
+/// Something to time by the wall clock.
+struct Subject {
+  std::string name;
+  std::function<void()> enqueue;  ///< One run.
+  std::function<void()> finish;
+  /// Optional, and not timed. It comes before each sample, which is then a single run.
+  std::function<void()> before;
+};
+
+struct Sampling {
+  Seconds budget{0.5};       ///< For each subject.
+  double precision = 0.005;  ///< Sampling ends once the median's interval is this near it.
+  int least_samples = 12;
+  /// Runs are batched until a sample takes this long, so that its one wait does not count. 0 times single
+  /// runs.
+  Microseconds batch_time{2000};
+};
+
+struct Sampled {
+  Timing timing;
+  std::optional<Error> failure;
+};
+
+/// Times the subjects in turns, so that drift touches all alike. A turn is a block of samples after one run
+/// that is dropped, since it pays for the change of API or of cache contents.
+std::vector<Sampled> sample(std::span<const Subject> subjects, const Sampling& sampling, Monitor& monitor);
+
+/// The median time of one subject. Throws if it fails.
+double sample_median(const Subject& subject, const Sampling& sampling, Monitor& monitor);
+
+template <class Work>
+double time_once(const Work& work) {
+  const Clock::time_point start = Clock::now();
+  work();
+  return Microseconds(Clock::now() - start).count();
+}
+
+/// A device's own time counts only if it accounts for most of the wall time around it, and for no more.
+std::optional<double> trusted_device_time(std::optional<Microseconds> device, double wall, double overhead);
+
+}  // namespace crosspass

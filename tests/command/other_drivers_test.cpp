@@ -1,0 +1,67 @@
+// Every OpenCL kernel on two more implementations, and GL in a window.
+#include "tests/support/command.hpp"
+
+namespace crosspass {
+namespace {
+
+/// Between them, these run every kernel file but the one that needs PTX.
+const std::string every_kernel[] = {
+    "verify --backend opencl --pixel-format r8,rgba8,rgba16,r16f,rgba32f --size 37x11 --pattern noise --taps "
+    "5 --block 9 --max-error 3 "
+    "--set cell=4 --set rows=4 --set run=4 --set group=32 --set copies=2 --set access=buffer",
+    "verify --backend opencl --size 37x11 --taps 5 --block 9 --set rows=4 --set run=4 --set group=32 --set "
+    "access=image",
+    "study divergence shared-memory histogram-strategy --backend opencl --size 33x9 --budget 0.001",
+    "bench histogram --backend opencl --variant shared-table --size 99x40 --set group=32 --set launches=1,2 "
+    "--explain --budget 0.001",
+};
+
+class OtherDrivers : public CommandTest {
+ protected:
+  /// In CI, where backends are required, so are these tools.
+  [[nodiscard]] bool lacks(const std::string& probe) const {
+    const bool missing = shell(probe).status != 0;
+    EXPECT_FALSE(missing && std::getenv("CROSSPASS_REQUIRE_BACKENDS") != nullptr && has_software_devices())
+        << probe;
+    return missing;
+  }
+};
+
+TEST_F(OtherDrivers, OclgrindFindsNoRaceAndNoStrayAccess) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "Oclgrind and AddressSanitizer each have to be loaded first";
+#endif
+  if (lacks("command -v oclgrind")) GTEST_SKIP() << "Oclgrind is not installed";
+  // The yardstick copy would take an interpreter hours at its usual size.
+  const std::string oclgrind =
+      "oclgrind --data-races --uniform-writes --check-api --global-mem-size 262144 --log oclgrind.log";
+  for (const std::string& arguments : every_kernel) {
+    const Outcome outcome = crosspass(arguments, oclgrind);
+    EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;
+    EXPECT_THAT(outcome.out, HasSubstr("Oclgrind"));
+    EXPECT_EQ(folder.read("oclgrind.log").substr(0, 2000), "") << arguments;
+  }
+
+  folder.write("race.cl", "kernel void f(global const uint* a, global uint* b) { b[0] += a[0]; }");
+  EXPECT_NE(crosspass("compare race.cl --size 8x8 --budget 0.001", oclgrind).status, 0);
+  EXPECT_THAT(folder.read("oclgrind.log"), HasSubstr("data race"));
+}
+
+TEST_F(OtherDrivers, RusticlRunsEveryKernel) {
+  if (lacks("test -e /etc/OpenCL/vendors/rusticl.icd")) GTEST_SKIP() << "rusticl is not installed";
+  for (const std::string& arguments : every_kernel) {
+    const Outcome outcome = crosspass(arguments + " --cl-device rusticl", "RUSTICL_ENABLE=llvmpipe");
+    EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;
+  }
+}
+
+TEST_F(OtherDrivers, ADisplayGivesAGlfwContext) {
+  if (lacks("command -v xvfb-run")) GTEST_SKIP() << "Xvfb is not installed";
+  const Outcome outcome = shell(
+      R"(xvfb-run -a bash -c "$crosspass devices && $crosspass verify histogram --size 33x9 --input-on gl-texture --context glfw")");
+  EXPECT_EQ(outcome.status, 0) << outcome.words();
+  EXPECT_THAT(outcome.words(), testing::ContainsRegex(R"(\* 0 [^*]*through glfw.*through egl)"));
+}
+
+}  // namespace
+}  // namespace crosspass

@@ -1,0 +1,217 @@
+// The library, as an application with its own GL context and CL queue uses it.
+#include <malloc.h>
+
+#include <thread>
+
+#include "backends/opencl/cl_device.hpp"
+#include "backends/opengl/gl_device.hpp"
+#include "tests/device/gl_snapshot.hpp"
+#include "tests/support/devices.hpp"
+
+namespace crosspass {
+namespace {
+
+const Settings small_blur{{"taps", "5"}};
+
+class Library : public DeviceTest {
+ protected:
+  [[nodiscard]] static const Gl& gl() { return machine().gl().gl(); }
+
+  /// As applications make them: mutable, with no mipmaps for the default filter, and so incomplete.
+  static GLuint make_texture(const Shape& shape, const void* pixels) {
+    const GlFormat format = to_gl_format(shape.format);
+    GLuint name = 0;
+    gl().GenTextures(1, &name);
+    gl().BindTexture(GL_TEXTURE_2D, name);
+    gl().BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    gl().PixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    gl().PixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+    gl().TexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format.internal), shape.size.width,
+                    shape.size.height, 0, format.channels, format.type, pixels);
+    return name;
+  }
+
+  static Image read_texture(GLuint name, const Shape& shape) {
+    GlMemory texture(machine().gl(), {Storage::image, shape}, name);
+    return machine().gl().download(texture);
+  }
+
+  Workload blur = blur_workload();
+  Image input = make_pattern(Pattern::noise, {{67, 45}, formats::rgba8});
+  Image expected = reference_of(blur, input.view(), small_blur).image;
+};
+
+TEST_F(Library, BlursAnApplicationsTextureAndLeavesItsStateAlone) {
+  for (const Backend backend : all_backends) {
+    const GLuint from = make_texture(input.shape(), input.view().data);
+    const GLuint to = make_texture(input.shape(), nullptr);
+    gl().TextureParameteriv(from, GL_TEXTURE_SWIZZLE_RGBA,
+                            std::array{GL_BLUE, GL_GREEN, GL_RED, GL_ONE}.data());
+    {
+      const UnusualGlState unusual(gl());
+      const auto before = gl_snapshot(gl(), from);
+      {
+        Session session({.use_tuning = false});
+        Job job = session.prepare(blur, {.size = {67, 45},
+                                         .parameters = small_blur,
+                                         .input_on = Place::gl_texture,
+                                         .output_on = Place::gl_texture,
+                                         .backend = backend});
+        EXPECT_EQ(job.choice().route.has_value(), backend == Backend::opencl);
+        job.run(GlTexture{from}, GlTexture{to});
+        EXPECT_EQ(gl_snapshot(gl(), from), before) << to_string(backend);
+      }
+      EXPECT_EQ(gl_snapshot(gl(), from), before) << to_string(backend);
+    }
+    EXPECT_TRUE(same_pixels(read_texture(to, input.shape()).view(), expected.view())) << to_string(backend);
+    machine().gl().finish();
+  }
+}
+
+TEST_F(Library, WorksOnAnApplicationsTightBuffers) {
+  Session session({.cl_queue = machine().cl().queue(), .use_tuning = false});
+  for (const Api api : {Api::opencl, Api::opengl}) {
+    Device& own = machine().device(api);
+    const auto from = own.allocate({Storage::buffer, input.shape()});
+    const auto to = own.allocate({Storage::buffer, input.shape()});
+    own.upload(input.view(), *from);
+    const Place place = place_of(api, Storage::buffer);
+    Job job = session.prepare(
+        blur, {.size = {67, 45}, .parameters = small_blur, .input_on = place, .output_on = place});
+    EXPECT_EQ(api_of(job.choice().backend), api);
+    api == Api::opencl ? job.run(ClMem{cl_handle(*from)}, ClMem{cl_handle(*to)})
+                       : job.run(GlBuffer{gl_memory(*from).name()}, GlBuffer{gl_memory(*to).name()});
+    EXPECT_TRUE(same_pixels(own.download(*to).view(), expected.view()));
+  }
+}
+
+TEST_F(Library, WorksOnStridedAndPinnedHostMemoryInAContextOfItsOwn) {
+  const void* const applications = current_native_context().value().context;
+  Session session({.gl = GlUse::own, .use_tuning = false});
+  for (const Backend backend : all_backends) {
+    Job job = session.prepare(blur, {.size = {67, 45}, .parameters = small_blur, .backend = backend});
+    Image canvas = make_pattern(Pattern::flat, {{100, 45}, formats::rgba8});
+    const ImageView window{canvas.view().data, input.shape(), canvas.view().stride};
+    copy_pixels(input.view(), window);
+    job.run(window, window);
+    EXPECT_TRUE(same_pixels(window, expected.view()));
+    EXPECT_EQ(sample_at(canvas.view(), 4 * 67, 3), 128);
+
+    copy_pixels(input.view(), job.pinned_input());
+    std::jthread([&] { job.run(job.pinned_input(), job.pinned_output()); }).join();
+    EXPECT_TRUE(same_pixels(job.pinned_output(), expected.view()));
+    EXPECT_EQ(current_native_context().value().context, applications);
+  }
+}
+
+TEST_F(Library, AHistogramIsPolledAFrameLater) {
+  const Workload histogram = histogram_workload();
+  const GLuint texture = make_texture(input.shape(), input.view().data);
+  Session session({.use_tuning = false});
+  for (const Backend backend : all_backends) {
+    Job job = session.prepare(
+        histogram,
+        {.size = {67, 45}, .input_on = Place::gl_texture, .frames_in_flight = 2, .backend = backend});
+    Image counts(job.output_shape());
+    EXPECT_FALSE(job.poll(counts.view()));
+    for (std::uint64_t frame = 1; frame <= 5; ++frame) EXPECT_EQ(job.submit(GlTexture{texture}), frame);
+    for (int wait = 0; job.poll(counts.view()) != 5; ++wait) {
+      ASSERT_LT(wait, 10'000);
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    EXPECT_TRUE(same_pixels(counts.view(), reference_of(histogram, input.view()).image.view()));
+    EXPECT_FALSE(job.poll(counts.view()));
+  }
+}
+
+TEST_F(Library, ResizingKeepsTheKernel) {
+  Session session({.use_tuning = false});
+  const Image larger = make_pattern(Pattern::noise, {{301, 77}, formats::rgba8});
+  for (const Backend backend : all_backends) {
+    Job job = session.prepare(blur, {.size = {67, 45}, .parameters = small_blur, .backend = backend});
+    EXPECT_THAT(refusal_of([&] { job.resize({0, 5}); }), HasSubstr("no pixels"));
+    job.resize(larger.shape().size);
+    Image output(job.output_shape());
+    job.run(larger.view(), output.view());
+    EXPECT_TRUE(same_pixels(output.view(), reference_of(blur, larger.view(), small_blur).image.view()));
+  }
+}
+
+TEST_F(Library, ANewSizeCompilesNothing) {
+  for (const Workload& workload : {blur, histogram_workload()}) {
+    for (const Backend backend : all_backends) {
+      const auto target = [&](Size size) {
+        return target_for(machine(), make_problem(workload, {size, formats::rgba8}), backend, std::nullopt);
+      };
+      const Candidate first = plan_default(workload, target({64, 64}));
+      device(backend).prepare(first.plan);
+      const std::size_t built = device(backend).programs_built();
+      for (const Size size : {Size{5, 9}, Size{1921, 1081}})
+        device(backend).prepare(plan_variant(*first.variant, target(size), first.config).plan);
+      EXPECT_EQ(device(backend).programs_built(), built);
+    }
+  }
+}
+
+TEST_F(Library, WrongOperandsAreRefusedByName) {
+  Session session({.use_tuning = false});
+  Job job = session.prepare(blur, {.size = {67, 45},
+                                   .parameters = small_blur,
+                                   .input_on = Place::gl_texture,
+                                   .output_on = Place::gl_texture});
+  const GlTexture right{make_texture(input.shape(), nullptr)};
+  EXPECT_THAT(refusal_of([&] { job.run(right, right); }), HasSubstr("an object of its own"));
+  EXPECT_THAT(refusal_of([&] { job.run(right, GlTexture{make_texture({{8, 8}, formats::r8}, nullptr)}); }),
+              HasSubstr("was given 8x8 r8"));
+  EXPECT_THAT(refusal_of([&] { job.run(GlTexture{987654}, right); }), HasSubstr("not a texture"));
+  EXPECT_THAT(refusal_of([&] { job.run(input.view(), right); }),
+              HasSubstr("prepared for gl-texture, and was given host"));
+  machine().gl().finish();
+}
+
+/// Bytes in use on the heap, and open file descriptors.
+std::pair<std::size_t, std::ptrdiff_t> footprint() {
+  return {mallinfo2().uordblks + mallinfo2().hblkhd,
+          std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {})};
+}
+
+TEST_F(Library, ManyRunsAndJobsLeaveMemoryAndHandlesFlat) {
+  Session session({.cl_queue = machine().cl().queue(), .use_tuning = false});
+  const Shape shape{{16, 4}, formats::rgba8};
+  const GlTexture from{make_texture(shape, nullptr)};
+  const GlTexture to{make_texture(shape, nullptr)};
+  const auto cycles = [&](int count) {
+    for (int cycle = 0; cycle < count; ++cycle) {
+      // Crossing to OpenCL takes many times as long, so it has one cycle in twenty.
+      const Backend backend = cycle % 20 == 0  ? Backend::opencl
+                              : cycle % 2 == 0 ? Backend::gl_compute
+                                               : Backend::gl_fragment;
+      Job job = session.prepare(blur, {.size = shape.size,
+                                       .parameters = small_blur,
+                                       .input_on = Place::gl_texture,
+                                       .output_on = Place::gl_texture,
+                                       .backend = backend});
+      for (int run = 0; run < 100; ++run) job.run(from, to);
+    }
+    machine().gl().finish();
+  };
+  const auto handles = [&] {
+    int live = 0;
+    for (GLuint name = 1; name < 20'000; ++name)
+      live += gl().IsTexture(name) + gl().IsBuffer(name) + gl().IsSampler(name) + gl().IsFramebuffer(name) +
+              gl().IsVertexArray(name);
+    return std::pair(
+        live, cl_query<cl_uint>(clGetContextInfo, machine().cl().context(), CL_CONTEXT_REFERENCE_COUNT));
+  };
+
+  cycles(100);
+  const auto [bytes, descriptors] = footprint();
+  const auto handles_before = handles();
+  cycles(1000);
+  EXPECT_EQ(handles(), handles_before);
+  EXPECT_EQ(footprint().second, descriptors);
+  EXPECT_LT(footprint().first, bytes + (2 << 20));
+}
+
+}  // namespace
+}  // namespace crosspass

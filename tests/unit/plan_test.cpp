@@ -1,0 +1,100 @@
+#include "backends/pairing.hpp"
+#include "core/candidates.hpp"
+#include "core/plan_check.hpp"
+#include "tests/support/support.hpp"
+
+namespace crosspass {
+namespace {
+
+/// The least that GL 4.3 promises.
+constexpr Limits least_gl{1024, {1024, 1024}, {65535, 65535}, 32 << 10, 16 << 20, 16384, 8};
+
+Plan one_dispatch() {
+  const Layout layout{Storage::buffer, {{8, 8}, formats::rgba8}};
+  const Kernel kernel{.bindings = {{"a", "input"}, {"b", "output", Access::storage, Use::write}}};
+  return {{{"input", Role::input, layout}, {"output", Role::output, layout}},
+          {{"work", Dispatch{kernel, {}, {8, 8}, {1, 1}}}}};
+}
+
+std::string fault_after(ErrorCode code, const std::function<void(Plan&, Dispatch&)>& change) {
+  Plan plan = one_dispatch();
+  change(plan, std::get<Dispatch>(plan.passes[0].work));
+  return error_of(code, [&] { check_plan(plan, Api::opengl, least_gl); });
+}
+
+TEST(PlanCheck, NamesEachMisuse) {
+  EXPECT_NO_THROW(check_plan(one_dispatch(), Api::opengl, least_gl));
+  const auto misuse = [](const std::function<void(Plan&, Dispatch&)>& change) {
+    return fault_after(ErrorCode::bad_input, change);
+  };
+  EXPECT_THAT(misuse([](Plan&, Dispatch& it) { it.kernel.bindings[0].use = Use::write; }),
+              HasSubstr("writes to the input"));
+  EXPECT_THAT(misuse([](Plan&, Dispatch& it) { it.kernel.bindings[0].access = Access::sampled; }),
+              HasSubstr("needs an image"));
+  EXPECT_THAT(misuse([](Plan&, Dispatch& it) { it.kernel.bindings[0].resource = "other"; }),
+              HasSubstr("no resource 'other'"));
+  EXPECT_THAT(misuse([](Plan&, Dispatch& it) { it.kernel.bindings.pop_back(); }),
+              HasSubstr("no pass writes the output"));
+  EXPECT_THAT(misuse([](Plan& it, Dispatch&) { it.resources[0].role = Role::scratch; }),
+              HasSubstr("before anything writes it"));
+  EXPECT_THAT(misuse([](Plan& it, Dispatch&) { it.resources[1].name = "input"; }),
+              HasSubstr("two resources"));
+}
+
+TEST(PlanCheck, NamesEachLimit) {
+  const auto limit = [](const std::function<void(Plan&, Dispatch&)>& change) {
+    return fault_after(ErrorCode::unsupported, change);
+  };
+  EXPECT_THAT(limit([](Plan&, Dispatch& it) { it.group = {64, 32}; }),
+              HasSubstr("limit of 1024 invocations"));
+  EXPECT_THAT(limit([](Plan&, Dispatch& it) { it.grid = {65536, 1}; }), HasSubstr("limit of 65535x65535"));
+  EXPECT_THAT(limit([](Plan&, Dispatch& it) { it.shared_bytes = 33 << 10; }), HasSubstr("limit of 32 KiB"));
+  EXPECT_THAT(limit([](Plan& it, Dispatch&) {
+                it.resources[0].layout = {Storage::buffer, {{4096, 4096}, formats::rgba8}};
+              }),
+              HasSubstr("limit of 16 MiB"));
+}
+
+TEST(Candidates, AutomaticGroupsShrinkAndExplicitOnesAreRefused) {
+  const Workload blur = blur_workload();
+  Target target{make_problem(blur, {{64, 64}, formats::rgba8}), Backend::opencl, least_gl};
+  target.limits.group_invocations = 4;
+  const Candidate automatic = plan_default(blur, target);
+  EXPECT_LE(std::get<Dispatch>(automatic.plan.passes[0].work).group.area(), 4);
+  EXPECT_THAT(
+      error_of(ErrorCode::unsupported, [&] { plan_variant(*automatic.variant, target, {{"group", "8x8"}}); }),
+      HasSubstr("limit of 4 invocations"));
+}
+
+TEST(Candidates, EveryBackendHasADefaultAtTheLargestSizeOnTheLeastDevice) {
+  for (const Workload& workload : {blur_workload(), histogram_workload(), block_sum_workload()}) {
+    for (const Backend backend : all_backends) {
+      Limits limits = least_gl;
+      limits.loop_iterations = 65535;
+      const Target target{make_problem(workload, {{16384, 16384}, formats::rgba8}), backend, limits};
+      EXPECT_EQ(plan_default(workload, target).plan.layouts(Role::input)[0].storage, Storage::image)
+          << workload.name;
+    }
+  }
+}
+
+DeviceInfo gpu(const std::string& name, DeviceKind kind = DeviceKind::discrete) {
+  return {.name = name, .uuid = name, .kind = kind};
+}
+
+TEST(Pairing, TakesOneGpuForBothApis) {
+  const std::vector cl{gpu("PoCL", DeviceKind::software), gpu("B"), gpu("A")};
+  EXPECT_EQ(pair_devices(cl, std::vector{gpu("A")}, {}).cl, 2);
+  EXPECT_EQ(pair_devices(cl, std::vector{gpu("A")}, {.cl = "b"}).cl, 1);
+  EXPECT_EQ(pair_devices(cl, std::vector{gpu("llvmpipe", DeviceKind::software)}, {}).cl, 1);
+  EXPECT_EQ(pair_devices(cl, {}, {.both = "0"}).cl, 0);
+  EXPECT_THAT(refusal_of([&] { pair_devices(cl, {}, {.cl = "radeon"}); }), HasSubstr("PoCL, B, A"));
+
+  const std::vector laptop{gpu("Intel", DeviceKind::integrated), gpu("GeForce")};
+  const Pairing pairing = pair_devices(laptop, laptop, {});
+  EXPECT_EQ(pairing.cl, 1);
+  EXPECT_EQ(pairing.gl, 1);
+}
+
+}  // namespace
+}  // namespace crosspass
