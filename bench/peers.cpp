@@ -160,6 +160,7 @@ int main(int count, char** arguments) try {
   Selector tuned(machine,
                  open_tunings(count > 1 ? std::optional<std::filesystem::path>(arguments[1]) : std::nullopt));
   const DeviceInfo& device = machine.device(Api::opencl).info();
+  setenv("OPENCV_OPENCL_RUNTIME", "libOpenCL.so.1", 0);
   setenv("OPENCV_OPENCL_DEVICE", device.limits.is_cpu ? ":CPU:" : ":GPU:", 0);
   fmt::print("{}\n\n", describe_device(device));
   for (const Event& event : events(device.limits.is_cpu)) run_event(machine, tuned, event);

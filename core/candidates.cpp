@@ -28,7 +28,7 @@ Candidate first_supported(const std::vector<Option>& options, const PlanOne& pla
 Target typical_target(const Workload& workload, Backend backend) {
   return {make_problem(workload, {workload.usual_size.value_or(Size{1920, 1080}), workload.usual_format}),
           backend,
-          {.group_invocations = 1024}};
+          {.group_invocations = 1024, .shared_bytes = 48 << 10}};
 }
 
 bool has_backend(const Variant& variant, Backend backend) {

@@ -10,38 +10,50 @@
 
 constant Sample weights[RADIUS + 1] = {WEIGHTS};  // By distance.
 
+// Some compilers take vload16 apart into scalars, so unaligned vectors go through packed structs.
+#define UNALIGNED(type)                    \
+  typedef struct __attribute__((packed)) { \
+    type##16 value;                        \
+  } unaligned_##type
+UNALIGNED(uchar);
+UNALIGNED(ushort);
+UNALIGNED(uint);
+UNALIGNED(float);
+#define IN_ROW(type, row, i) ((global unaligned_##type*)((global type*)(row) + (i)))->value
+
 // Lanes are the first pass's sums, a Line holds them, and Totals are the second pass's.
 #if IS_FLOAT
 typedef float16 Lanes, Totals;
 typedef float Lane, Line;
-#define TO_TOTALS(lanes) (lanes)
+#define IN_LINE(at) ((unaligned_float*)(at))->value
+#define TO_LINE(lanes) (lanes)
+#define TERM(at) IN_LINE(at)
 #if BLUR_BITS == 16
 #define LOAD(row, i) vload_half16(0, (global const half*)(row) + (i))
 #define STORE(totals, row, i) vstore_half16(totals, 0, (global half*)(row) + (i))
 #else
-#define LOAD(row, i) vload16(0, (global const float*)(row) + (i))
-#define STORE(totals, row, i) vstore16(totals, 0, (global float*)(row) + (i))
+#define LOAD(row, i) IN_ROW(float, row, i)
+#define STORE(totals, row, i) IN_ROW(float, row, i) = totals
 #endif
-#define TO_LINE(lanes) (lanes)
 #elif BLUR_BITS == 8
 typedef ushort16 Lanes;
 typedef float16 Totals;
 typedef ushort Lane;
 typedef float Line;
-#define LOAD(row, i) convert_ushort16(vload16(0, (global const uchar*)(row) + (i)))
+#define IN_LINE(at) ((unaligned_float*)(at))->value
 #define TO_LINE(lanes) convert_float16(lanes)
-#define TO_TOTALS(line) (line)
-#define STORE(totals, row, i) \
-  vstore16(convert_uchar16(convert_int16((totals) + 32768.0f) >> 16), 0, (global uchar*)(row) + (i))
+#define TERM(at) IN_LINE(at)
+#define LOAD(row, i) convert_ushort16(IN_ROW(uchar, row, i))
+#define STORE(totals, row, i) IN_ROW(uchar, row, i) = convert_uchar16(convert_int16(totals + 32768.0f) >> 16)
 #else
 typedef uint16 Lanes;
 typedef ulong16 Totals;
 typedef uint Lane, Line;
-#define LOAD(row, i) convert_uint16(vload16(0, (global const ushort*)(row) + (i)))
+#define IN_LINE(at) ((unaligned_uint*)(at))->value
 #define TO_LINE(lanes) (lanes)
-#define TO_TOTALS(line) convert_ulong16(line)
-#define STORE(totals, row, i) \
-  vstore16(convert_ushort16(((totals) + 0x80000000ul) >> 32), 0, (global ushort*)(row) + (i))
+#define TERM(at) convert_ulong16(IN_LINE(at))
+#define LOAD(row, i) convert_uint16(IN_ROW(ushort, row, i))
+#define STORE(totals, row, i) IN_ROW(ushort, row, i) = convert_ushort16((totals + 0x80000000ul) >> 32)
 #endif
 
 KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
@@ -66,7 +78,7 @@ KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
 #pragma unroll UNROLL
       for (int d = 1; d <= RADIUS; ++d)
         sums = ADD_PAIR(sums, LOAD(rows[RADIUS - d], i), LOAD(rows[RADIUS + d], i), (Lane)weights[d]);
-      vstore16(TO_LINE(sums), 0, line + (i - origin));
+      IN_LINE(line + (i - origin)) = TO_LINE(sums);
     }
 
     for (int i = max(-RADIUS * CHANNELS, origin); i < 0; ++i) {
@@ -80,11 +92,10 @@ KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
     for (int next = left; next < right; next += 16) {
       const int i = min(next, last_vector);
       const Line* centre = line + (i - origin);
-      Totals totals = TO_TOTALS(vload16(0, centre)) * (Line)weights[0];
+      Totals totals = TERM(centre) * (Line)weights[0];
 #pragma unroll UNROLL
       for (int d = 1; d <= RADIUS; ++d) {
-        totals = ADD_PAIR(totals, TO_TOTALS(vload16(0, centre - d * CHANNELS)),
-                          TO_TOTALS(vload16(0, centre + d * CHANNELS)), (Line)weights[d]);
+        totals = ADD_PAIR(totals, TERM(centre - d * CHANNELS), TERM(centre + d * CHANNELS), (Line)weights[d]);
       }
       STORE(totals, target_row(TARGET, y), i);
     }

@@ -35,7 +35,6 @@ struct VulkanExporter::State {
 
   ~State() {
     if (device != VK_NULL_HANDLE) VULKAN(vkDestroyDevice)(device, nullptr);
-    if (instance != VK_NULL_HANDLE) VULKAN(vkDestroyInstance)(instance, nullptr);
   }
 
   [[nodiscard]] PFN_vkVoidFunction find(const char* name) const { return get_address(instance, name); }
@@ -47,8 +46,13 @@ struct VulkanExporter::State {
                                         .apiVersion = VK_API_VERSION_1_1};
     const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                     .pApplicationInfo = &application};
-    VkInstance made = VK_NULL_HANDLE;
-    check(VULKAN(vkCreateInstance)(&info, nullptr, &made), "vkCreateInstance");
+    // There is one for the process, and it is never destroyed: that unloads the driver, which on NVIDIA
+    // takes every EGL context with it.
+    static VkInstance made = [&] {
+      VkInstance handle = VK_NULL_HANDLE;
+      check(VULKAN(vkCreateInstance)(&info, nullptr, &handle), "vkCreateInstance");
+      return handle;
+    }();
     instance = made;
   }
 

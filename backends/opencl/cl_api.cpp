@@ -41,7 +41,7 @@ constexpr std::pair<cl_int, std::string_view> status_names[] = {
 #undef NAMED
 
 constexpr cl_int limit_statuses[] = {CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_IMAGE_FORMAT_NOT_SUPPORTED,
-                                     CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_INVALID_WORK_GROUP_SIZE};
+                                     CL_INVALID_WORK_GROUP_SIZE};
 
 }  // namespace
 

@@ -54,7 +54,7 @@ ClKernelHandle make_cl_kernel(cl_program program, const std::string& entry, cons
 std::vector<ClArgument> arguments_of(cl_kernel kernel) {
   std::vector<ClArgument> arguments(cl_query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
   for (cl_uint index = 0; index < arguments.size(); ++index) {
-    const auto query = [&]<class Result>(cl_kernel_arg_info name, Result) {
+    const auto query = [&]<class Result>(cl_kernel_arg_info name, const Result&) {
       return cl_query<Result>(clGetKernelArgInfo, kernel, index, name);
     };
     ClArgument& argument = arguments[index];

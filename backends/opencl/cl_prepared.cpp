@@ -13,12 +13,8 @@ void set_argument(cl_kernel kernel, cl_uint index, std::size_t bytes, const void
   check_cl(clSetKernelArg(kernel, index, bytes, value), "clSetKernelArg");
 }
 
-/// A kernel may fit fewer invocations than the device does. One that declares its group was built to fit.
 void check_group(const ClDevice& device, cl_kernel kernel, Size group) {
-  const auto query = [&]<class Result>(cl_kernel_work_group_info name, Result) {
-    return cl_query<Result>(clGetKernelWorkGroupInfo, kernel, device.id(), name);
-  };
-  const auto declared = query(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, std::vector<std::size_t>());
+  const auto declared = cl_query<std::vector<std::size_t>>(clGetKernelWorkGroupInfo, kernel, device.id(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   if (declared.at(0) == 0) return;
   const Size required{static_cast<int>(declared.at(0)), static_cast<int>(declared.at(1))};
   if (required != group) {

@@ -10,10 +10,7 @@ namespace crosspass {
 std::span<const EmbeddedFile> embedded_gl_shaders();
 
 bool converts_by_shader(const Layout& rows, const Limits& limits) {
-  // It stores whole words, which must not reach into a gap that could hold someone's pixels.
-  const std::size_t row_bytes = rows.shape.row_bytes();
-  const bool whole_words =
-      rows.stride % 4 == 0 && (row_bytes % 4 == 0 || rows.stride <= round_up(row_bytes, 16));
+  const bool whole_words = rows.stride % 4 == 0 && (rows.shape.row_bytes() % 4 == 0 || is_merely_aligned(rows));
   return !limits.is_cpu && whole_words && rows.bytes() <= limits.buffer_bytes;
 }
 

@@ -4,7 +4,6 @@
 
 #include "backends/opengl/gl_conversion.hpp"
 #include "backends/opengl/gl_device.hpp"
-#include "core/arithmetic.hpp"
 
 namespace crosspass {
 namespace {
@@ -48,7 +47,8 @@ void GlDevice::copy_through(const Layout& relay, Memory& from, Memory& to) {
 void GlDevice::convert(Memory& from, Memory& to) {
   Memory& rows = is_image(from) ? to : from;
   const Layout& layout = rows.layout();
-  if (rows.device() != this || !converts_by_shader(layout, info().limits)) {
+  const bool has_wide_gaps_in_host = layout.storage == Storage::host && !is_merely_aligned(layout);
+  if (rows.device() != this || has_wide_gaps_in_host || !converts_by_shader(layout, info().limits)) {
     synchronize_copy(from, to, Barrier::pixel_buffer);
     transfer_pixels(is_image(from) ? from : to, rows, is_image(from));
   } else if (layout.storage == Storage::host) {
@@ -104,8 +104,7 @@ void GlDevice::copy_buffer(Memory& from, Memory& to) {
     gl_.CopyNamedBufferSubData(gl_memory(from).name(), gl_memory(to).name(), offset_of(source, first),
                                offset_of(target, first), static_cast<GLsizeiptr>(span_of(source, count)));
   };
-  // Padding may be copied along only if it is mere alignment: a wider gap can hold someone's pixels.
-  if (source.stride == target.stride && target.stride <= round_up(shape.row_bytes(), 16)) {
+  if (source.stride == target.stride && is_merely_aligned(target)) {
     return copy_rows(0, shape.size.height);
   }
   constexpr int few_rows = 8;

@@ -34,7 +34,14 @@ class GlfwContext final : public GlContext {
     unsupported("the display offers no OpenGL 4.3 context ({})", reason);
   }
 
-  ~GlfwContext() override { glfwTerminate(); }
+  ~GlfwContext() override {
+    // GLFW releases its context as it goes, which is an X error while an EGL one is current.
+    const std::optional<NativeContext> other = current_native_context();
+    const bool keeps_other = other && other->context != handle_;
+    restore_native_context(std::nullopt);
+    glfwTerminate();
+    if (keeps_other) restore_native_context(other);
+  }
 
   [[nodiscard]] std::string kind() const override { return "glfw"; }
   [[nodiscard]] GlFunction function(const char* name) const override { return glfwGetProcAddress(name); }
@@ -42,10 +49,12 @@ class GlfwContext final : public GlContext {
   void make_current() override {
     restore_native_context(std::nullopt);
     glfwMakeContextCurrent(window_);
+    if (const auto current = current_native_context()) handle_ = current->context;
   }
 
  private:
   GLFWwindow* window_ = nullptr;
+  void* handle_ = nullptr;
 };
 
 }  // namespace

@@ -115,7 +115,8 @@ void show(GLFWwindow* window, int frames) {
   for (int number = 0, shown = -1, wanted = 0;
        glfwWindowShouldClose(window) == 0 && glfwGetKey(window, GLFW_KEY_ESCAPE) == 0; ++number) {
     for (int key = 0; key <= 3; ++key) wanted = glfwGetKey(window, GLFW_KEY_0 + key) != 0 ? key : wanted;
-    if (frames > 0 && (wanted = 4 * number / frames) > 3) break;
+    if (frames > 0) wanted = 4 * number / frames;
+    if (wanted > 3) break;
     if (std::exchange(shown, wanted) != wanted) {
       try {
         jobs =

@@ -10,8 +10,13 @@
 namespace crosspass {
 namespace {
 
-/// A variant whose default is this far behind at every size is not searched further.
-constexpr double hopeless = 2.5;
+/// A variant this far behind the best for its kind of input is not searched further. Smaller sizes are
+/// mostly launch costs, so there only a leader is.
+constexpr double hopeless = 1.6;
+constexpr double hopeless_when_small = 1.02;
+/// A kind of input this far behind its backend's best loses even to a copy and the better kernel.
+constexpr double worse_than_copying = 3;
+constexpr double clearly_worse = 1.05;
 /// A candidate this far behind at one size is not tried at larger ones.
 constexpr double far_behind = 4;
 /// Those this near the best meet again, with careful timing.
@@ -256,12 +261,27 @@ class Tuner {
     const Probe* leader = best_at(size, [&](const Probe& probe) {
       return probe.variant == climb.variant && probe.track() == std::pair(climb.backend, climb.input);
     });
-    if (leader == nullptr || lag(*leader, size) > hopeless) return false;
+    if (leader == nullptr) return false;
+    const Probe& backends_best = *best_at(size, [&](const Probe& probe) { return probe.backend == climb.backend; });
+    if (lag(*leader, size) > (size + 1 == natural_.size() ? hopeless : hopeless_when_small) ||
+        leader->times[size] > worse_than_copying * backends_best.times[size]) {
+      return false;
+    }
     Settings config = leader->config;
+    const double time = leader->times[size];
     bool advanced = false;
     for (const std::string& value : tunable.values) {
       config.set(tunable.name, value);
-      advanced |= probe(climb, config);
+      if (!probe(climb, config)) continue;
+      advanced = true;
+      // Values come in order of promise, so after one that is clearly worse the rest are passed over.
+      if (probes_.back().times[size] > clearly_worse * time) {
+        for (const std::string& rest : std::span(&value, std::to_address(tunable.values.end()))) {
+          config.set(tunable.name, rest);
+          seen_.emplace(climb.backend, climb.variant, climb.input, to_string(config));
+        }
+        break;
+      }
     }
     return advanced;
   }

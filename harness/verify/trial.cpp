@@ -172,7 +172,8 @@ std::vector<Expected> Trial::expected_stage_by_stage(double slack, std::string& 
           .verify();
     }
     Trial stage(machine_, alone, {contender_.label, {contender_.picks[n]}});
-    if (!(fault = stage.verify(slack).fault).empty()) return {};
+    fault = stage.verify(slack).fault;
+    if (!fault.empty()) return {};
     if (n + 1 == works.size()) return alone.take_expected();
     handed = copies_of(stage.run_from(poison));
   }

@@ -9,7 +9,7 @@ const std::string every_kernel[] = {
     "verify --backend opencl --pixel-format r8,rgba8,rgba16,r16f,rgba32f --size 37x11 --pattern noise --taps "
     "5 --block 9 --max-error 3 "
     "--set cell=4 --set rows=4 --set run=4 --set group=32 --set copies=2 --set access=buffer",
-    "verify --backend opencl --size 37x11 --taps 5 --block 9 --set rows=4 --set run=4 --set group=32 --set "
+    "verify --backend opencl --pixel-format rgba32f --size 37x11 --taps 5 --block 9 --set rows=4 --set run=4 --set group=32 --set "
     "access=image",
     "study divergence shared-memory histogram-strategy --backend opencl --size 33x9 --budget 0.001",
     "bench histogram --backend opencl --variant shared-table --size 99x40 --set group=32 --set launches=1,2 "
@@ -34,7 +34,7 @@ TEST_F(OtherDrivers, OclgrindFindsNoRaceAndNoStrayAccess) {
   if (lacks("command -v oclgrind")) GTEST_SKIP() << "Oclgrind is not installed";
   // The yardstick copy would take an interpreter hours at its usual size.
   const std::string oclgrind =
-      "oclgrind --data-races --uniform-writes --check-api --global-mem-size 262144 --log oclgrind.log";
+      "oclgrind --data-races --build-options -cl-opt-disable --uniform-writes --check-api --global-mem-size 262144 --log oclgrind.log";
   for (const std::string& arguments : every_kernel) {
     const Outcome outcome = crosspass(arguments, oclgrind);
     EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;

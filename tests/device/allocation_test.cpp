@@ -1,22 +1,17 @@
 // A program of its own, because it replaces operator new.
-#include <dlfcn.h>
-
 #include <cstdlib>
 
 #include "backends/opengl/gl_device.hpp"
 #include "tests/support/devices.hpp"
+
+extern "C" char etext;  // The end of this program's code. Libraries are mapped above it.
 
 namespace {
 
 thread_local int* own_allocations = nullptr;
 
 /// Drivers allocate as they please, so only calls from this program count.
-bool is_in_this_program(void* address) {
-  Dl_info caller{};
-  Dl_info self{};
-  return dladdr(address, &caller) != 0 && dladdr(reinterpret_cast<void*>(is_in_this_program), &self) != 0 &&
-         caller.dli_fbase == self.dli_fbase;
-}
+bool is_in_this_program(void* address) { return std::less<>()(address, static_cast<void*>(&etext)); }
 
 }  // namespace
 

@@ -82,8 +82,8 @@ std::vector<Tunable> matrix_tunables(const Target& target) {
   const auto [size, format] = target.problem.shape;
   const bool grey = format.channels == 1;
   // Wider warps reload less of their halos, but are fewer and take more registers.
-  const bool narrow =
-      gaussian_for(target.problem).radius() > 16 || size.area() < 32'000L * target.limits.compute_units;
+  const bool small = size.area() < 100'000L * target.limits.compute_units;
+  const bool narrow = small || gaussian_for(target.problem).radius() > 16;
   return {
       group_tunable(target.limits, {{64, 1}, {128, 1}}),
       {"tiles", "16-pixel tiles side by side in a warp",
@@ -91,7 +91,7 @@ std::vector<Tunable> matrix_tunables(const Target& target) {
        : narrow ? Values{"1", "2"}
                 : Values{"2", "1"}},
       {"ahead", "steps of 16 rows that are prefetched", grey ? Values{"0", "1"} : Values{"1", "0"}},
-      fill_tunable(grey ? Values{"4096", "2048", "8192", "1024"} : Values{"2048", "4096", "1024", "8192"})};
+      fill_tunable(small ? Values{"1024", "2048", "4096", "8192"} : grey ? Values{"4096", "2048", "8192", "1024"} : Values{"2048", "4096", "1024", "8192"})};
 }
 
 }  // namespace

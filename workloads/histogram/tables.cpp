@@ -14,6 +14,8 @@ constexpr int banks = 32;
 /// In how many orders the lanes take a pixel's channels. Only a pixel in one word turns cheaply.
 int turns_for(PixelFormat format) { return format == formats::rgba8 ? 4 : 1; }
 
+int table_counts_for(const Binning& binning) { return binning.covers_whole_range() ? binning.bins * binning.format.channels : binning.counts(); }
+
 /// See histogram_shared_table.*. A ticket is worth more than any total, and a ticket from each group must
 /// fit in 32 bits. A worth of 0 means that it cannot be done.
 struct Tickets {
@@ -35,8 +37,7 @@ Plan plan_shared_table(const Target& target, const Settings& config) {
   const int group = row_group(config);
   const int copies = config.integer("copies", 1, banks);
   const int loads = config.integer("loads", 1, 16);
-  const int table_counts =
-      binning.covers_whole_range() ? binning.bins * shape.format.channels : binning.counts();
+  const int table_counts = table_counts_for(binning);
   const int result_counts = static_cast<int>(binning.result_shape().size.area());
 
   const auto quads = static_cast<std::int64_t>(divide_up(shape.row_bytes(), 16)) * shape.size.height;
@@ -71,19 +72,16 @@ Plan plan_shared_table(const Target& target, const Settings& config) {
 }
 
 std::vector<Tunable> shared_table_tunables(const Target& target) {
-  std::vector<std::string> copies;
-  for (int count = banks / turns_for(target.problem.shape.format); count > 0; count /= 2) {
-    copies.push_back(std::to_string(count));
-  }
-  std::vector<Size> groups{{1024, 1}, {512, 1}, {256, 1}};
-  if (target.limits.is_cpu) {
-    // Banks mean nothing to a CPU, and every group costs a table.
-    std::ranges::reverse(copies);
-    groups = {{64, 1}, {16, 1}, {256, 1}};
-  }
+  // As many copies as fit. Fewer can be faster on the contents that are tuned on, and far slower on others.
+  // Banks mean nothing to a CPU, where every copy costs clearing and adding up.
+  const std::size_t copy_bytes = sizeof(std::uint32_t) * table_counts_for(binning_for(target.problem));
+  int copies = target.limits.is_cpu ? 1 : banks / turns_for(target.problem.shape.format);
+  while (copies > 1 && copies * copy_bytes > target.limits.shared_bytes) copies /= 2;
+  const std::vector<Size> on_gpu{{1024, 1}, {512, 1}, {256, 1}};
+  const std::vector<Size> on_cpu{{64, 1}, {16, 1}, {256, 1}};
   return access_tunables(target, false) +
-         std::vector<Tunable>{group_tunable(target.limits, groups),
-                              {"copies", "of each count in the table", copies},
+         std::vector<Tunable>{group_tunable(target.limits, target.limits.is_cpu ? on_cpu : on_gpu),
+                              {"copies", "of each count in the table", {std::to_string(copies)}},
                               {"loads", "16-byte loads in flight", {"4", "2", "8"}},
                               fill_tunable({"1024", "2048", "512"}),
                               {"launches", "1 needs no clear", {"1", "2"}}};
