@@ -188,7 +188,9 @@ struct Encoded {
 Encoded encode(const Calls& calls, const Picture& picture, const std::string& suffix) {
   Encoded encoded;
   void* data = nullptr;
-  calls.check(vips_image_write_to_buffer(picture.get(), suffix.c_str(), &data, &encoded.bytes, nullptr) == 0);
+  // libvips would put a comment in the header, which PFM does not allow.
+  const std::string saver = suffix == ".pfm" ? suffix + "[strip]" : suffix;
+  calls.check(vips_image_write_to_buffer(picture.get(), saver.c_str(), &data, &encoded.bytes, nullptr) == 0);
   encoded.data.reset(data);
   return encoded;
 }

@@ -203,7 +203,7 @@ void declare_commands(CLI::App& app, Options& options) {
       .results()
       .number("--budget", options.budget, "SECONDS",
               "for the whole command (default: 55 for each workload and format)")
-      .flag("--exhaustive", options.exhaustive, "tries every config, whatever the budget");
+      .flag("--exhaustive", options.exhaustive, "times every config carefully, whatever the budget");
   command("select", "Says which backend to use, and why")
       .operands("WORKLOAD", workloads, 1, 1)
       .problem()

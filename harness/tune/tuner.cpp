@@ -25,6 +25,9 @@ constexpr std::size_t playoff_size = 3;
 /// The search's share of the budget; the rest is for the playoffs.
 constexpr double search_share = 0.8;
 
+const Sampling quick{.budget = Seconds(0.004), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(400)};
+const Sampling careful{.budget = Seconds(0.04), .precision = 0.01, .least_samples = 8};
+
 std::vector<Size> default_sizes(const Machine& machine, PixelFormat format) {
   const auto is_gpu = [&](Api api) { return machine.has(api) && !machine.device(api).info().limits.is_cpu; };
   if (!is_gpu(Api::opencl) && !is_gpu(Api::opengl)) return {{256, 256}, {960, 540}, {1920, 1080}};
@@ -190,7 +193,7 @@ class Tuner {
     return leader != nullptr ? probe.times[size] / leader->times[size] : 1;
   }
 
-  /// Times a config briefly at each size. Returns whether it was new.
+  /// Times a config at each size. Returns whether it was new.
   bool probe(const Climb& climb, const Settings& config) {
     if (!seen_.emplace(climb.backend, climb.variant, climb.input, to_string(config)).second ||
         !fits(climb, config))
@@ -203,7 +206,7 @@ class Tuner {
                                   outcome_.possible));
     for (std::size_t size = 0; size < natural_.size() && !monitor_.interrupted(); ++size) {
       probe.times[size] = quick_time(probe, size);
-      if (!std::isfinite(probe.times[size]) || lag(probe, size) > far_behind) break;
+      if (!std::isfinite(probe.times[size]) || (!options_.exhaustive && lag(probe, size) > far_behind)) break;
     }
     probes_.push_back(std::move(probe));
     return true;
@@ -212,8 +215,6 @@ class Tuner {
   /// The mean over both contents. Only the smallest size is verified here; the playoff verifies the rest.
   double quick_time(const Probe& probe, std::size_t size) {
     const Contender contender = contender_for(probe, size);
-    const Sampling quick{
-        .budget = Seconds(0.004), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(400)};
     if (size == 0 && !passes(racer_.race(*natural_[0], {&contender, 1}, {.timed = false}))) return INFINITY;
     double total = 0;
     try {
@@ -221,7 +222,7 @@ class Tuner {
         std::optional<Trial> trial;
         const std::string name = fixture->name() + "/" + contender.label;
         monitor_.guard(name, [&] { trial.emplace(machine_, *fixture, contender); });
-        total += sample_median({name, [&] { trial->enqueue(); }, [&] { trial->finish(); }}, quick, quiet_);
+        total += sample_median({name, [&] { trial->enqueue(); }, [&] { trial->finish(); }}, options_.exhaustive ? careful : quick, quiet_);
       }
     } catch (const Error&) {
       return INFINITY;
@@ -311,14 +312,12 @@ class Tuner {
   /// Verifies and times the finalists, and records the fastest. An interrupt does not stop this: it is how
   /// what was found is kept.
   bool crown(const std::vector<Contender>& finalists, std::size_t size, bool hurried) {
-    const RaceOptions careful{.sampling = {.budget = Seconds(hurried ? 0.005 : 0.04),
-                                           .precision = 0.01,
-                                           .least_samples = hurried ? 3 : 8}};
+    const RaceOptions options{.sampling = hurried ? quick : careful};
     Racer racer(machine_, quiet_);
     monitor_.progress(
         fmt::format("tuning {}: playoff at {}", workload_.name, to_string(problem(size).shape.size)));
-    const std::vector<Result> natural = racer.race(*natural_[size], finalists, careful);
-    const std::vector<Result> flat = hurried ? natural : racer.race(*flat_[size], finalists, careful);
+    const std::vector<Result> natural = racer.race(*natural_[size], finalists, options);
+    const std::vector<Result> flat = hurried ? natural : racer.race(*flat_[size], finalists, options);
     passes(natural);
     if (!hurried) passes(flat);
 

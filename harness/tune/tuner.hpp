@@ -12,7 +12,7 @@ struct TuneOptions {
   std::vector<Size> sizes;  ///< If empty, a range that suits the devices.
   Lineup lineup;            ///< Its backends, its variants if it names any, and its values for tunables.
   Seconds budget{55};
-  bool exhaustive = false;  ///< Tries every config, whatever the budget.
+  bool exhaustive = false;  ///< Times every config carefully at every size, whatever the budget.
 };
 
 struct TuneOutcome {

@@ -32,9 +32,10 @@ TEST_F(OtherDrivers, OclgrindFindsNoRaceAndNoStrayAccess) {
   GTEST_SKIP() << "Oclgrind and AddressSanitizer each have to be loaded first";
 #endif
   if (lacks("command -v oclgrind")) GTEST_SKIP() << "Oclgrind is not installed";
-  // The yardstick copy would take an interpreter hours at its usual size.
+  // The yardstick copy would take an interpreter hours at its usual size. Oclgrind lacks the
+  // LLVM intrinsics that optimizing, and inlining restrict pointers, bring in.
   const std::string oclgrind =
-      "oclgrind --data-races --build-options -cl-opt-disable --uniform-writes --check-api --global-mem-size 262144 --log oclgrind.log";
+      "oclgrind --data-races --build-options '-cl-opt-disable -Drestrict=' --uniform-writes --check-api --global-mem-size 262144 --log oclgrind.log";
   for (const std::string& arguments : every_kernel) {
     const Outcome outcome = crosspass(arguments, oclgrind);
     EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;

@@ -56,16 +56,17 @@ std::vector<Tunable> fused_tunables(const Target& target) {
   const PixelFormat format = target.problem.shape.format;
   const int halo = gaussian_for(target.problem).radius() * format.pixel_bytes() / 4;
   std::vector<Size> groups{{128, 1}, {256, 1}, {512, 1}};
-  // Halos should not take much more than a quarter of a group.
-  std::ranges::stable_partition(groups, [&](Size group) { return group.width >= 8 * halo; });
+  // Halos should take at most a quarter of a group, and of 8-bit samples, which cost less to load, an eighth.
+  const int least_group = (format.sample_bytes() == 1 ? 16 : 8) * halo;
+  std::ranges::stable_partition(groups, [&](Size group) { return group.width >= least_group; });
   // GL gives a compute unit less shared memory than CL does, so it gains from smaller tiles.
-  const bool tall = target.backend == Backend::opencl && format.sample_bytes() == 1;
+  const Values rows = target.backend != Backend::opencl ? Values{"8", "16"} : format.sample_bytes() == 1 ? Values{"16", "8"} : Values{"10", "8", "12"};
   return access_tunables(target, false) +
          std::vector<Tunable>{group_tunable(target.limits, groups),
-                              {"rows", "rows in a tile", tall ? Values{"16", "8"} : Values{"8", "16"}},
+                              {"rows", "rows in a tile", rows},
                               {"run", "words of output for each invocation",
                                format.sample_bytes() == 4 ? Values{"16", "32", "8"} : Values{"8", "4"}},
-                              fill_tunable({"4096", "8192", "2048"})};
+                              fill_tunable({"4096", "8192", "2048", "16384"})};
 }
 
 }  // namespace
