@@ -19,9 +19,12 @@ FUNCTION void count_quad(local uint* table, uint4 quad, int valid, uint lane) {
       atomic_inc(&table[bin_of(sample_in(quad, i, SOURCE_BITS)) * (CHANNELS * COPIES) +
                         ((i + turn) % CHANNELS * COPIES + copy)]);
     }
-  } else {
-    for (int i = 0; i < valid; ++i) {
-      atomic_inc(&table[(bin_of(sample_in(quad, i, SOURCE_BITS)) * CHANNELS + i % CHANNELS) * COPIES + copy]);
+  } else if (valid > 0) {
+    // The end of a row. Where the width divides the grid, one warp meets all of them, so this too is unrolled.
+#pragma unroll
+    for (int i = 0; i < QUAD_SAMPLES - CHANNELS; ++i) {
+      atomic_add(&table[(bin_of(sample_in(quad, i, SOURCE_BITS)) * CHANNELS + i % CHANNELS) * COPIES + copy],
+                 i < valid ? 1u : 0u);
     }
   }
 }

@@ -26,10 +26,11 @@ void count_quad(uvec4 quad, int valid, uint lane) {
                       ((i + turn) % CHANNELS * COPIES + copy)],
                 1u);
     }
-  } else {
-    for (int i = 0; i < valid; ++i) {
+  } else if (valid > 0) {
+    // The end of a row. Where the width divides the grid, one warp meets all of them, so this too is unrolled.
+    for (int i = 0; i < QUAD_SAMPLES - CHANNELS; ++i) {
       atomicAdd(table[(bin_of(sample_in(quad, i, SOURCE_BITS)) * CHANNELS + i % CHANNELS) * COPIES + copy],
-                1u);
+                i < valid ? 1u : 0u);
     }
   }
 }

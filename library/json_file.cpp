@@ -126,7 +126,7 @@ const Json& array_at(const Json& object, const char* key) {
 
 double positive_number(const Json& value) {
   const auto number = value.get<double>();
-  if (!(number > 0 && number < 1e30)) bad_input("expected a number above 0, not {}", compact(value));
+  if (number <= 0 || number >= 1e30) bad_input("expected a number above 0, not {}", compact(value));
   return number;
 }
 

@@ -15,6 +15,7 @@ namespace crosspass {
 /// Borrowing allocates nothing.
 class Operand : Immovable {
  public:
+  // NOLINTNEXTLINE(bugprone-exception-escape): emptying the variant cannot throw.
   ~Operand() { release(); }
 
   /// These throw `bad_input` unless it is in the place, and of the size and format, that `ends` has.

@@ -17,14 +17,17 @@ ClEventHandle enqueue_marker(cl_command_queue queue) {
 
 bool has_image_format(cl_context context, cl_image_format wanted) {
   const auto list = [&](std::span<cl_image_format> formats, cl_uint* count) {
-    check_cl(clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, formats.size(), formats.data(), count), "clGetSupportedImageFormats");
+    check_cl(clGetSupportedImageFormats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, formats.size(),
+                                        formats.data(), count),
+             "clGetSupportedImageFormats");
   };
   cl_uint count = 0;
   list({}, &count);
   std::vector<cl_image_format> formats(count);
   list(formats, nullptr);
   return std::ranges::any_of(formats, [&](cl_image_format it) {
-    return it.image_channel_order == wanted.image_channel_order && it.image_channel_data_type == wanted.image_channel_data_type;
+    return it.image_channel_order == wanted.image_channel_order &&
+           it.image_channel_data_type == wanted.image_channel_data_type;
   });
 }
 
@@ -115,14 +118,16 @@ cl_program ClDevice::program(const Source& source, const Defines& defines) {
 std::unique_ptr<Memory> ClDevice::allocate_checked(const Layout& layout) {
   if (layout.storage == Storage::image) {
     const cl_image_format format = to_cl_format(layout.shape.format);
-    if (!has_image_format(context(), format)) unsupported("this device has no {} images", to_string(layout.shape.format));
+    if (!has_image_format(context(), format))
+      unsupported("this device has no {} images", to_string(layout.shape.format));
     cl_image_desc description{};
     description.image_type = CL_MEM_OBJECT_IMAGE2D;
     description.image_width = layout.shape.size.width;
     description.image_height = layout.shape.size.height;
-    return std::make_unique<ClMemory>(*this, layout,
-                                      ClMemHandle(cl_create("clCreateImage", clCreateImage, context(), CL_MEM_READ_WRITE,
-                                                            &format, &description, nullptr)));
+    return std::make_unique<ClMemory>(
+        *this, layout,
+        ClMemHandle(cl_create("clCreateImage", clCreateImage, context(), CL_MEM_READ_WRITE, &format,
+                              &description, nullptr)));
   }
 
   const bool pinned = layout.storage == Storage::host;

@@ -14,7 +14,8 @@ void set_argument(cl_kernel kernel, cl_uint index, std::size_t bytes, const void
 }
 
 void check_group(const ClDevice& device, cl_kernel kernel, Size group) {
-  const auto declared = cl_query<std::vector<std::size_t>>(clGetKernelWorkGroupInfo, kernel, device.id(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+  const auto declared = cl_query<std::vector<std::size_t>>(clGetKernelWorkGroupInfo, kernel, device.id(),
+                                                           CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
   if (declared.at(0) == 0) return;
   const Size required{static_cast<int>(declared.at(0)), static_cast<int>(declared.at(1))};
   if (required != group) {

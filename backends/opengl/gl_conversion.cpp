@@ -10,7 +10,8 @@ namespace crosspass {
 std::span<const EmbeddedFile> embedded_gl_shaders();
 
 bool converts_by_shader(const Layout& rows, const Limits& limits) {
-  const bool whole_words = rows.stride % 4 == 0 && (rows.shape.row_bytes() % 4 == 0 || is_merely_aligned(rows));
+  const bool whole_words =
+      rows.stride % 4 == 0 && (rows.shape.row_bytes() % 4 == 0 || is_merely_aligned(rows));
   return !limits.is_cpu && whole_words && rows.bytes() <= limits.buffer_bytes;
 }
 

@@ -8,7 +8,9 @@
 namespace crosspass {
 
 /// Padding may be overwritten only if it is mere alignment: a wider gap can hold someone's pixels.
-inline bool is_merely_aligned(const Layout& rows) { return rows.stride <= aligned_layout(Storage::buffer, rows.shape).stride; }
+inline bool is_merely_aligned(const Layout& rows) {
+  return rows.stride <= aligned_layout(Storage::buffer, rows.shape).stride;
+}
 
 /// Whether the shader can serve, and is worth it.
 bool converts_by_shader(const Layout& rows, const Limits& limits);

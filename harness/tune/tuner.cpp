@@ -25,7 +25,8 @@ constexpr std::size_t playoff_size = 3;
 /// The search's share of the budget; the rest is for the playoffs.
 constexpr double search_share = 0.8;
 
-const Sampling quick{.budget = Seconds(0.004), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(400)};
+const Sampling quick{
+    .budget = Seconds(0.004), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(400)};
 const Sampling careful{.budget = Seconds(0.04), .precision = 0.01, .least_samples = 8};
 
 std::vector<Size> default_sizes(const Machine& machine, PixelFormat format) {
@@ -222,7 +223,8 @@ class Tuner {
         std::optional<Trial> trial;
         const std::string name = fixture->name() + "/" + contender.label;
         monitor_.guard(name, [&] { trial.emplace(machine_, *fixture, contender); });
-        total += sample_median({name, [&] { trial->enqueue(); }, [&] { trial->finish(); }}, options_.exhaustive ? careful : quick, quiet_);
+        total += sample_median({name, [&] { trial->enqueue(); }, [&] { trial->finish(); }},
+                               options_.exhaustive ? careful : quick, quiet_);
       }
     } catch (const Error&) {
       return INFINITY;
@@ -263,7 +265,8 @@ class Tuner {
       return probe.variant == climb.variant && probe.track() == std::pair(climb.backend, climb.input);
     });
     if (leader == nullptr) return false;
-    const Probe& backends_best = *best_at(size, [&](const Probe& probe) { return probe.backend == climb.backend; });
+    const Probe& backends_best =
+        *best_at(size, [&](const Probe& probe) { return probe.backend == climb.backend; });
     if (lag(*leader, size) > (size + 1 == natural_.size() ? hopeless : hopeless_when_small) ||
         leader->times[size] > worse_than_copying * backends_best.times[size]) {
       return false;

@@ -117,8 +117,8 @@ TEST_F(ImageFiles, OtherFormsKeepTheirValuesInAndOut) {
   for (const auto& [suffix, pixels] : forms) {
     ASSERT_TRUE(cv::imwrite(folder / ("in" + suffix), pixels));
     const std::string output = "out" + (suffix == ".webp" ? ".png" : suffix);
-    const Outcome outcome = crosspass("run blur --taps 5 --sigma 1.5 --backend gl-compute --input in" +
-                                      suffix + " --output " + output);
+    const Outcome outcome = crosspass(fmt::format(
+        "run blur --taps 5 --sigma 1.5 --backend gl-compute --input in{} --output {}", suffix, output));
     ASSERT_EQ(outcome.status, 0) << suffix << ": " << outcome.err;
     const Channels actual = decode(folder / output, 0);
     EXPECT_EQ(actual.size(), pixels.channels()) << suffix;

@@ -9,7 +9,8 @@ const std::string every_kernel[] = {
     "verify --backend opencl --pixel-format r8,rgba8,rgba16,r16f,rgba32f --size 37x11 --pattern noise --taps "
     "5 --block 9 --max-error 3 "
     "--set cell=4 --set rows=4 --set run=4 --set group=32 --set copies=2 --set access=buffer",
-    "verify --backend opencl --pixel-format rgba32f --size 37x11 --taps 5 --block 9 --set rows=4 --set run=4 --set group=32 --set "
+    "verify --backend opencl --pixel-format rgba32f --size 37x11 --taps 5 --block 9 --set rows=4 --set run=4 "
+    "--set group=32 --set "
     "access=image",
     "study divergence shared-memory histogram-strategy --backend opencl --size 33x9 --budget 0.001",
     "bench histogram --backend opencl --variant shared-table --size 99x40 --set group=32 --set launches=1,2 "
@@ -33,9 +34,10 @@ TEST_F(OtherDrivers, OclgrindFindsNoRaceAndNoStrayAccess) {
 #endif
   if (lacks("command -v oclgrind")) GTEST_SKIP() << "Oclgrind is not installed";
   // The yardstick copy would take an interpreter hours at its usual size. Oclgrind lacks the
-  // LLVM intrinsics that optimizing, and inlining restrict pointers, bring in.
+  // LLVM intrinsics that optimizing and inlining bring in.
   const std::string oclgrind =
-      "oclgrind --data-races --build-options '-cl-opt-disable -Drestrict=' --uniform-writes --check-api --global-mem-size 262144 --log oclgrind.log";
+      "oclgrind --data-races --build-options '-cl-opt-disable -Drestrict= -Dalways_inline=noinline' "
+      "--uniform-writes --check-api --global-mem-size 262144 --log oclgrind.log";
   for (const std::string& arguments : every_kernel) {
     const Outcome outcome = crosspass(arguments, oclgrind);
     EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;

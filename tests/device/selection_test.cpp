@@ -104,7 +104,8 @@ TEST_F(Selecting, AWrongCandidateNeverWinsTheTuning) {
                                     {},
                                     {{64, 64}, {1024, 256}},
                                     only(Backend::gl_compute, "two-pass", {{"access", {"buffer"}}}),
-                                    Seconds(600), true});
+                                    Seconds(600),
+                                    true});
   ASSERT_EQ(outcome.winners.size(), 2);
   EXPECT_NE(outcome.winners[1].config.text("group"), "8x8");
   EXPECT_EQ(outcome.tried, outcome.possible);

@@ -60,7 +60,9 @@ std::vector<Tunable> fused_tunables(const Target& target) {
   const int least_group = (format.sample_bytes() == 1 ? 16 : 8) * halo;
   std::ranges::stable_partition(groups, [&](Size group) { return group.width >= least_group; });
   // GL gives a compute unit less shared memory than CL does, so it gains from smaller tiles.
-  const Values rows = target.backend != Backend::opencl ? Values{"8", "16"} : format.sample_bytes() == 1 ? Values{"16", "8"} : Values{"10", "8", "12"};
+  const Values rows = target.backend != Backend::opencl ? Values{"8", "16"}
+                      : format.sample_bytes() == 1      ? Values{"16", "8"}
+                                                        : Values{"10", "8", "12"};
   return access_tunables(target, false) +
          std::vector<Tunable>{group_tunable(target.limits, groups),
                               {"rows", "rows in a tile", rows},

@@ -84,14 +84,15 @@ std::vector<Tunable> matrix_tunables(const Target& target) {
   // Wider warps reload less of their halos, but are fewer and take more registers.
   const bool small = size.area() < 100'000L * target.limits.compute_units;
   const bool narrow = small || gaussian_for(target.problem).radius() > 16;
-  return {
-      group_tunable(target.limits, {{64, 1}, {128, 1}}),
-      {"tiles", "16-pixel tiles side by side in a warp",
-       grey     ? Values{"2", "4"}
-       : narrow ? Values{"1", "2"}
-                : Values{"2", "1"}},
-      {"ahead", "steps of 16 rows that are prefetched", grey ? Values{"0", "1"} : Values{"1", "0"}},
-      fill_tunable(small ? Values{"1024", "2048", "4096", "8192"} : grey ? Values{"4096", "2048", "8192", "1024"} : Values{"2048", "4096", "1024", "8192"})};
+  return {group_tunable(target.limits, {{64, 1}, {128, 1}}),
+          {"tiles", "16-pixel tiles side by side in a warp",
+           grey     ? Values{"2", "4"}
+           : narrow ? Values{"1", "2"}
+                    : Values{"2", "1"}},
+          {"ahead", "steps of 16 rows that are prefetched", grey ? Values{"0", "1"} : Values{"1", "0"}},
+          fill_tunable(small  ? Values{"1024", "2048", "4096", "8192"}
+                       : grey ? Values{"4096", "2048", "8192", "1024"}
+                              : Values{"2048", "4096", "1024", "8192"})};
 }
 
 }  // namespace

@@ -14,7 +14,9 @@ constexpr int banks = 32;
 /// In how many orders the lanes take a pixel's channels. Only a pixel in one word turns cheaply.
 int turns_for(PixelFormat format) { return format == formats::rgba8 ? 4 : 1; }
 
-int table_counts_for(const Binning& binning) { return binning.covers_whole_range() ? binning.bins * binning.format.channels : binning.counts(); }
+int table_counts_for(const Binning& binning) {
+  return binning.covers_whole_range() ? binning.bins * binning.format.channels : binning.counts();
+}
 
 /// See histogram_shared_table.*. A ticket is worth more than any total, and a ticket from each group must
 /// fit in 32 bits. A worth of 0 means that it cannot be done.

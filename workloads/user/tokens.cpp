@@ -46,7 +46,8 @@ class Preprocessor {
       if (*token == "#") {
         const auto end = std::find(token, tokens.end(), "\n");
         if (end - token > 1) obey(token[1].text, Tokens(token + 2, end));
-        if ((token = end) == tokens.end()) break;
+        if (end == tokens.end()) break;
+        token = end;
       } else if (is_active()) {
         expand(*token, token->offset, output);
       }
@@ -151,7 +152,8 @@ std::vector<Token> preprocess(std::string_view text) { return Preprocessor().run
 std::size_t closing_bracket(Tokens tokens, std::size_t open) {
   int depth = 0;
   for (std::size_t i = open; i < tokens.size(); ++i) {
-    if ((depth += nesting_change(tokens[i])) == 0) return i;
+    depth += nesting_change(tokens[i]);
+    if (depth == 0) return i;
   }
   return tokens.size();
 }
@@ -161,7 +163,8 @@ std::vector<Tokens> split_tokens(Tokens tokens, std::string_view separator) {
   int depth = 0;
   std::size_t start = 0;
   for (std::size_t i = 0; i <= tokens.size(); ++i) {
-    if (i == tokens.size() || ((depth += nesting_change(tokens[i])) == 0 && tokens[i] == separator)) {
+    if (i < tokens.size()) depth += nesting_change(tokens[i]);
+    if (i == tokens.size() || (depth == 0 && tokens[i] == separator)) {
       if (i > start) pieces.push_back(tokens.subspan(start, i - start));
       start = i + 1;
     }

@@ -173,7 +173,7 @@ class Planner {
     const bool none_writes = open.size() == 2 && open[0]->use == Use::read && open[1]->use == Use::read &&
                              open[1]->access != Access::sampled;
     const auto reads = [&](const KernelPort* it) {
-      return it->use == Use::read && !(none_writes && it == open[1]);
+      return it->use == Use::read && (!none_writes || it != open[1]);
     };
     std::vector<std::string> left;
     for (const ResourceSpec& spec : manifest_.resources) {

@@ -45,6 +45,7 @@ std::vector<Tunable> tunables_for(const VariantSpec& spec, const Target& target)
 
 Variant make_variant(const std::shared_ptr<const Definition>& definition, const VariantSpec& spec) {
   std::vector<std::string> files;
+  files.reserve(spec.passes.size());
   for (const PassSpec& pass : spec.passes) files.push_back(pass.source.files[0]);
   return {
       .name = spec.name,
