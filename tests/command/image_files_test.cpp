@@ -1,4 +1,5 @@
 // Ordinary files, against independent decoders and OpenCV's blur.
+#include <fmt/format.h>
 #include <tiffio.h>
 
 #include <opencv2/imgcodecs.hpp>
