@@ -1,6 +1,7 @@
 // The library, as an application with its own GL context and CL queue uses it.
 #include <malloc.h>
 
+#include <future>
 #include <thread>
 
 #include "backends/opencl/cl_device.hpp"
@@ -98,7 +99,11 @@ TEST_F(Library, WorksOnStridedAndPinnedHostMemoryInAContextOfItsOwn) {
     EXPECT_EQ(sample_at(canvas.view(), 4 * 67, 3), 128);
 
     copy_pixels(input.view(), job.pinned_input());
-    std::jthread([&] { job.run(job.pinned_input(), job.pinned_output()); }).join();
+    // NVIDIA's driver refuses an EGL context to any thread while another holds a GLX one.
+    const NativeContext mine = current_native_context().value();
+    if (mine.system == NativeContext::System::glx) restore_native_context(std::nullopt);
+    std::async(std::launch::async, [&] { job.run(job.pinned_input(), job.pinned_output()); }).get();
+    if (mine.system == NativeContext::System::glx) restore_native_context(mine);
     EXPECT_TRUE(same_pixels(job.pinned_output(), expected.view()));
     EXPECT_EQ(current_native_context().value().context, applications);
   }
