@@ -9,22 +9,44 @@
 #define CHANNELS SOURCE_CHANNELS
 #define QUAD_SAMPLES (128 / SOURCE_BITS)
 
-FUNCTION void count_quad(local uint* table, uint4 quad, int valid, uint lane) {
+FUNCTION void count_quad(local uint* table, uint4 quad, uint lane) {
   const uint turn = lane % TURNS;
   const uint copy = lane / TURNS % COPIES;
-  if (valid >= QUAD_SAMPLES) {
-    if (TURNS == 4) quad = rotate(quad, (uint4)(32 - 8 * turn));
+  if (TURNS == 4) quad = rotate(quad, (uint4)(32 - 8 * turn));
 #pragma unroll
-    for (int i = 0; i < QUAD_SAMPLES; ++i) {
-      atomic_inc(&table[bin_of(sample_in(quad, i, SOURCE_BITS)) * (CHANNELS * COPIES) +
-                        ((i + turn) % CHANNELS * COPIES + copy)]);
+  for (int i = 0; i < QUAD_SAMPLES; ++i) {
+    atomic_inc(&table[bin_of(sample_in(quad, i, SOURCE_BITS)) * (CHANNELS * COPIES) +
+                      ((i + turn) % CHANNELS * COPIES + copy)]);
+  }
+}
+
+FUNCTION void count_whole_quads(SOURCE_PARAMETER, local uint* table, int width, uint lane) {
+  const int2 stride = place_of(get_global_size(0), width);
+  int2 place = place_of(get_global_id(0), width);
+  while (place.y < source_size.y) {
+    uint4 quads[LOADS];
+    bool inside[LOADS];
+#pragma unroll
+    for (int i = 0; i < LOADS; ++i) {
+      quads[i] = load_quad(SOURCE, place.x, min(place.y, source_size.y - 1));
+      inside[i] = place.y < source_size.y;
+      place = advance(place, stride, width);
     }
-  } else if (valid > 0) {
-    // The end of a row. Where the width divides the grid, one warp meets all of them, so this too is unrolled.
+#pragma unroll
+    for (int i = 0; i < LOADS; ++i) {
+      if (inside[i]) count_quad(table, quads[i], lane);
+    }
+  }
+}
+
+// The part of a quad that ends each row. Rows are dealt to the groups in turn, so that none gets them all.
+FUNCTION void count_row_ends(SOURCE_PARAMETER, local uint* table, int last_quad, int samples, uint lane) {
+  for (int y = lane * get_num_groups(0) + get_group_id(0); y < source_size.y; y += get_global_size(0)) {
+    const uint4 quad = load_quad(SOURCE, last_quad, y);
 #pragma unroll
     for (int i = 0; i < QUAD_SAMPLES - CHANNELS; ++i) {
-      atomic_add(&table[(bin_of(sample_in(quad, i, SOURCE_BITS)) * CHANNELS + i % CHANNELS) * COPIES + copy],
-                 i < valid ? 1u : 0u);
+      const uint index = bin_of(sample_in(quad, i, SOURCE_BITS)) * CHANNELS + i % CHANNELS;
+      if (i < samples) atomic_inc(&table[index * COPIES + lane % COPIES]);
     }
   }
 }
@@ -72,21 +94,10 @@ KERNEL histogram_shared_table(SOURCE_PARAMETER, global uint* Counts, global uint
   for (int i = lane; i < TABLE_COUNTS * COPIES; i += GROUP_X) table[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const int width = quads_in_row(source_size.x, SOURCE_PIXEL_BITS);
-  const int2 stride = place_of(get_global_size(0), width);
-  int2 place = place_of(get_global_id(0), width);
-  while (place.y < source_size.y) {
-    uint4 quads[LOADS];
-    int valid[LOADS];
-#pragma unroll
-    for (int i = 0; i < LOADS; ++i) {
-      quads[i] = load_quad(SOURCE, place.x, min(place.y, source_size.y - 1));
-      valid[i] = place.y < source_size.y ? source_size.x * CHANNELS - place.x * QUAD_SAMPLES : 0;
-      place = advance(place, stride, width);
-    }
-#pragma unroll
-    for (int i = 0; i < LOADS; ++i) count_quad(table, quads[i], valid[i], lane);
-  }
+  const int whole_quads = source_size.x * CHANNELS / QUAD_SAMPLES;
+  const int end_samples = source_size.x * CHANNELS % QUAD_SAMPLES;
+  if (end_samples != 0) count_row_ends(SOURCE, table, whole_quads, end_samples, lane);
+  if (whole_quads != 0) count_whole_quads(SOURCE, table, whole_quads, lane);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (int index = lane; index < TABLE_COUNTS; index += GROUP_X) {

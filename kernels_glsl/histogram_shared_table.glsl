@@ -16,21 +16,49 @@ uniform uint ticket;
 uniform uint low_bits;
 shared uint table[TABLE_COUNTS * COPIES];
 
-void count_quad(uvec4 quad, int valid, uint lane) {
+// Where the counts of a sample's bin start. A byte that is its own bin takes one shift and one mask, which
+// NVIDIA's GLSL compiler does not find by itself.
+uint bin_start(uvec4 quad, int i) {
+  const bool is_own_bin = SOURCE_BITS == 8 && WHOLE_RANGE == 1 && BINS == 256u;
+  const int stride_bits = findMSB(CHANNELS * COPIES);
+  int shift = 8 * (i % 4) - stride_bits;
+  return is_own_bin ? quad[i / 4] >> max(shift, 0) << max(-shift, 0) & 255u << stride_bits
+                    : bin_of(sample_in(quad, i, SOURCE_BITS)) << stride_bits;
+}
+
+void count_quad(uvec4 quad, uint lane) {
   uint turn = lane % TURNS;
   uint copy = lane / TURNS % COPIES;
-  if (valid >= QUAD_SAMPLES) {
-    if (TURNS == 4) quad = quad >> (8u * turn) | quad << ((32u - 8u * turn) & 31u);
-    for (int i = 0; i < QUAD_SAMPLES; ++i) {
-      atomicAdd(table[bin_of(sample_in(quad, i, SOURCE_BITS)) * (CHANNELS * COPIES) +
-                      ((i + turn) % CHANNELS * COPIES + copy)],
-                1u);
+  if (TURNS == 4) quad = quad >> (8u * turn) | quad << ((32u - 8u * turn) & 31u);
+  for (int i = 0; i < QUAD_SAMPLES; ++i)
+    atomicAdd(table[bin_start(quad, i) | ((i % CHANNELS + turn) % CHANNELS * COPIES + copy)], 1u);
+}
+
+void count_whole_quads(int width, uint lane) {
+  ivec2 stride = place_of(int(gl_NumWorkGroups.x) * GROUP_X, width);
+  ivec2 place = place_of(position().x, width);
+  while (place.y < source_size.y) {
+    uvec4 quads[LOADS];
+    bool inside[LOADS];
+    for (int i = 0; i < LOADS; ++i) {
+      quads[i] = load_quad(place.x, min(place.y, source_size.y - 1));
+      inside[i] = place.y < source_size.y;
+      place = advance(place, stride, width);
     }
-  } else if (valid > 0) {
-    // The end of a row. Where the width divides the grid, one warp meets all of them, so this too is unrolled.
+    for (int i = 0; i < LOADS; ++i) {
+      if (inside[i]) count_quad(quads[i], lane);
+    }
+  }
+}
+
+// The part of a quad that ends each row. Rows are dealt to the groups in turn, so that none gets them all.
+void count_row_ends(int last_quad, int samples, uint lane) {
+  uint groups = gl_NumWorkGroups.x;
+  for (uint y = lane * groups + gl_WorkGroupID.x; y < source_size.y; y += groups * GROUP_X) {
+    uvec4 quad = load_quad(last_quad, int(y));
     for (int i = 0; i < QUAD_SAMPLES - CHANNELS; ++i) {
-      atomicAdd(table[(bin_of(sample_in(quad, i, SOURCE_BITS)) * CHANNELS + i % CHANNELS) * COPIES + copy],
-                i < valid ? 1u : 0u);
+      uint index = bin_of(sample_in(quad, i, SOURCE_BITS)) * CHANNELS + i % CHANNELS;
+      if (i < samples) atomicAdd(table[index * COPIES + lane % COPIES], 1u);
     }
   }
 }
@@ -75,19 +103,10 @@ void main() {
   for (uint i = lane; i < TABLE_COUNTS * COPIES; i += GROUP_X) table[i] = 0u;
   barrier();
 
-  int width = quads_in_row(source_size.x, SOURCE_PIXEL_BITS);
-  ivec2 stride = place_of(int(gl_NumWorkGroups.x) * GROUP_X, width);
-  ivec2 place = place_of(position().x, width);
-  while (place.y < source_size.y) {
-    uvec4 quads[LOADS];
-    int valid[LOADS];
-    for (int i = 0; i < LOADS; ++i) {
-      quads[i] = load_quad(place.x, min(place.y, source_size.y - 1));
-      valid[i] = place.y < source_size.y ? source_size.x * CHANNELS - place.x * QUAD_SAMPLES : 0;
-      place = advance(place, stride, width);
-    }
-    for (int i = 0; i < LOADS; ++i) count_quad(quads[i], valid[i], lane);
-  }
+  int whole_quads = source_size.x * CHANNELS / QUAD_SAMPLES;
+  int end_samples = source_size.x * CHANNELS % QUAD_SAMPLES;
+  if (end_samples != 0) count_row_ends(whole_quads, end_samples, lane);
+  if (whole_quads != 0) count_whole_quads(whole_quads, lane);
   barrier();
 
   for (uint index = lane; index < TABLE_COUNTS; index += GROUP_X) {

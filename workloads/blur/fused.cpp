@@ -63,10 +63,13 @@ std::vector<Tunable> fused_tunables(const Target& target) {
   // Halos should take at most a quarter of a group, and of 8-bit samples, which cost less to load, an eighth.
   const int least_group = (format.sample_bytes() == 1 ? 16 : 8) * halo;
   std::ranges::stable_partition(groups, [&](Size group) { return group.width >= least_group; });
+  // With such halos a group of 128 has 14 runs to a row, so 9 rows keep nearly all of it busy.
+  const bool nine_fill = format.sample_bytes() == 1 && halo > 4 && halo <= 8;
   // GL gives a compute unit less shared memory than CL does, so it gains from smaller tiles.
-  const Values rows = target.backend != Backend::opencl ? Values{"8", "16"}
-                      : format.sample_bytes() == 1      ? Values{"16", "8"}
-                                                        : Values{"10", "8", "12"};
+  const Values rows = target.backend != Backend::opencl
+                          ? (nine_fill ? Values{"9", "8", "16", "4"} : Values{"8", "9", "16", "4"})
+                      : format.sample_bytes() == 1 ? Values{"16", "9", "8", "4"}
+                                                   : Values{"10", "8", "12", "4"};
   return access_tunables(target, false) +
          std::vector<Tunable>{group_tunable(target.limits, groups),
                               {"rows", "rows in a tile", rows},

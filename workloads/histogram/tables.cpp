@@ -1,5 +1,6 @@
 // The histograms that count into a table of their own first: "shared-table" and "strips".
 #include <algorithm>
+#include <bit>
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
@@ -38,13 +39,16 @@ Plan plan_shared_table(const Target& target, const Settings& config) {
   const Path path = path_of(target, config);
   const int group = row_group(config);
   const int copies = config.integer("copies", 1, banks);
+  if (!std::has_single_bit(static_cast<unsigned>(copies)))
+    bad_input("copies must be a power of two, not {}", copies);
   const int loads = config.integer("loads", 1, 16);
   const int table_counts = table_counts_for(binning);
   const int result_counts = static_cast<int>(binning.result_shape().size.area());
 
   const auto quads = static_cast<std::int64_t>(divide_up(shape.row_bytes(), 16)) * shape.size.height;
   const std::int64_t needed = divide_up(quads, std::int64_t{group} * loads);
-  const std::int64_t fixed_iterations = std::int64_t{divide_up(result_counts, group)} * (2 * copies + 2);
+  const std::int64_t fixed_iterations = std::int64_t{divide_up(result_counts, group)} * (2 * copies + 2) +
+                                        17L * divide_up(shape.size.height, group);
   const int turn_iterations = 1 + 19 * loads;
   std::int64_t groups = std::min<std::int64_t>(needed, groups_to_fill(target, config));
   if (const std::int64_t spare = target.limits.loop_iterations - fixed_iterations; spare >= turn_iterations) {
