@@ -6,8 +6,8 @@ find_program(GLAD_PROGRAM glad REQUIRED)
 set(glad_directory ${CMAKE_CURRENT_BINARY_DIR}/glad)
 set(gl_extensions
   GL_ARB_buffer_storage GL_ARB_cl_event GL_ARB_clear_texture GL_ARB_clip_control GL_ARB_direct_state_access
-  GL_ARB_get_texture_sub_image GL_EXT_memory_object GL_EXT_memory_object_fd GL_EXT_semaphore GL_EXT_semaphore_fd
-  GL_KHR_shader_subgroup GL_NV_shader_thread_group)
+  GL_ARB_get_texture_sub_image GL_ARB_sparse_buffer GL_EXT_memory_object GL_EXT_memory_object_fd GL_EXT_semaphore
+  GL_EXT_semaphore_fd GL_KHR_shader_subgroup GL_NV_shader_thread_group)
 list(JOIN gl_extensions "," gl_extensions)
 add_custom_command(
   OUTPUT ${glad_directory}/src/gl.c ${glad_directory}/include/glad/gl.h

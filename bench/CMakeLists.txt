@@ -4,8 +4,10 @@ function(crosspass_benchmark name)
   target_link_libraries(${name} PRIVATE crosspass_cli)
 endfunction()
 
+crosspass_benchmark(gl_gap gl_gap.cpp)
 crosspass_benchmark(library_overhead library_overhead.cpp)
 crosspass_benchmark(selection_accuracy selection_accuracy.cpp)
+crosspass_benchmark(tuning_accuracy tuning_accuracy.cpp)
 crosspass_benchmark(peers peers.cpp opencv_peers.cpp)
 target_link_libraries(peers PRIVATE crosspass_opencv)
 

@@ -24,12 +24,12 @@ endfunction()
 
 crosspass_test(unit_test
   SOURCES unit/barrier_test.cpp unit/glslang_test.cpp unit/manifest_test.cpp unit/plan_test.cpp unit/reference_test.cpp
-          unit/results_test.cpp unit/text_test.cpp unit/tuning_file_test.cpp
+          unit/results_test.cpp unit/search_test.cpp unit/text_test.cpp unit/tuning_file_test.cpp
   LINKS crosspass_opencv)
 crosspass_test(device_test
   SOURCES device/cases_test.cpp device/checks_test.cpp device/gl_snapshot.cpp device/library_test.cpp
-          device/matrix_test.cpp device/property_test.cpp device/selection_test.cpp device/transfer_test.cpp
-          device/user_kernel_test.cpp)
+          device/lost_context_test.cpp device/matrix_test.cpp device/property_test.cpp device/selection_test.cpp
+          device/transfer_test.cpp device/user_kernel_test.cpp)
 crosspass_test(allocation_test SOURCES device/allocation_test.cpp)
 crosspass_test(command_test SOURCES command/command_test.cpp command/other_drivers_test.cpp command/trust_test.cpp command/tutorial_test.cpp)
 find_library(OPENCV_IMGCODECS opencv_imgcodecs REQUIRED)

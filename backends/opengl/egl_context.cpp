@@ -25,17 +25,11 @@ class EglContext final : public GlContext {
     // Compatibility comes first, because shaders with no #version need it.
     for (const EGLint profile :
          {EGL_CONTEXT_OPENGL_COMPATIBILITY_PROFILE_BIT, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT}) {
-      const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
-                                   4,
-                                   EGL_CONTEXT_MINOR_VERSION,
-                                   3,
-                                   EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                   profile,
-                                   EGL_CONTEXT_OPENGL_DEBUG,
-                                   debug ? 1 : 0,
-                                   EGL_NONE};
-      context_ = egl().create_context(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
-      if (context_ != EGL_NO_CONTEXT) return;
+      // Only a context that asks is told of a GPU reset, and not every driver can tell.
+      for (const EGLint on_reset : {EGL_LOSE_CONTEXT_ON_RESET, EGL_NO_RESET_NOTIFICATION}) {
+        context_ = create(profile, on_reset, debug);
+        if (context_ != EGL_NO_CONTEXT) return;
+      }
     }
     unsupported("an EGL device offers no OpenGL 4.3 context (error {:#x})", egl().get_error());
   }
@@ -57,6 +51,16 @@ class EglContext final : public GlContext {
   }
 
  private:
+  [[nodiscard]] EGLContext create(EGLint profile, EGLint on_reset, bool debug) const {
+    const EGLint attributes[][2] = {{EGL_CONTEXT_MAJOR_VERSION, 4},
+                                    {EGL_CONTEXT_MINOR_VERSION, 3},
+                                    {EGL_CONTEXT_OPENGL_PROFILE_MASK, profile},
+                                    {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, on_reset},
+                                    {EGL_CONTEXT_OPENGL_DEBUG, debug ? 1 : 0},
+                                    {EGL_NONE}};
+    return egl().create_context(display_, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes[0]);
+  }
+
   EGLDisplay display_;
   EGLContext context_ = EGL_NO_CONTEXT;
 };

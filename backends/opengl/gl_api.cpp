@@ -53,8 +53,9 @@ GlObject::GlObject(const Gl& gl, Kind kind, GLenum stage) : gl_(&gl), kind_(kind
       name_ = gl.CreateShader(stage);
       break;
   }
-  if (name_ == 0)
-    fail(ErrorCode::driver, "OpenGL made no object: its context is lost, or not current on this thread");
+  if (name_ != 0) return;
+  require_live(gl);
+  fail(ErrorCode::driver, "OpenGL could not make an object");
 }
 
 GlObject GlObject::adopt(const Gl& gl, Kind kind, GLuint name) {
@@ -100,6 +101,12 @@ GlObject::~GlObject() {
       gl_->DeleteShader(name_);
       break;
   }
+}
+
+void require_live(const Gl& gl) {
+  // Such a context leaves a query's result untouched. glGetError could take an application's own error.
+  if (gl_integer(gl, GL_MAJOR_VERSION) == 0)
+    fail(ErrorCode::driver, "the OpenGL context is lost, or not current on this thread");
 }
 
 GlFormat to_gl_format(PixelFormat format) {

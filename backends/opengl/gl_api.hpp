@@ -64,6 +64,9 @@ inline GLint gl_integer(const Gl& gl, GLenum name, GLuint index) {
   return value;
 }
 
+/// Throws if the context is lost or not current, since its calls then do nothing, and waits return at once.
+void require_live(const Gl& gl);
+
 struct GlFormat {
   GLenum internal = 0;
   GLenum channels = 0;

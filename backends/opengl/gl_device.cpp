@@ -27,12 +27,12 @@ class GlFence final : public Fence {
 
  private:
   bool wait_for(std::chrono::nanoseconds time) {
-    if (sync_.get() == nullptr) return true;
-    const GLenum status = gl_.ClientWaitSync(sync_.get(), 0, time.count());
-    if (status != GL_TIMEOUT_EXPIRED && status != GL_ALREADY_SIGNALED && status != GL_CONDITION_SATISFIED) {
-      fail(ErrorCode::driver, "glClientWaitSync failed: the OpenGL context is lost, or not current");
-    }
-    return status != GL_TIMEOUT_EXPIRED;
+    const GLenum status =
+        sync_.get() != nullptr ? gl_.ClientWaitSync(sync_.get(), 0, time.count()) : GL_ALREADY_SIGNALED;
+    if (status == GL_TIMEOUT_EXPIRED) return false;
+    require_live(gl_);
+    if (status == GL_WAIT_FAILED) fail(ErrorCode::driver, "glClientWaitSync failed");
+    return true;
   }
 
   const Gl& gl_;
@@ -117,13 +117,13 @@ std::unique_ptr<Prepared> GlDevice::prepare_checked(const Plan& plan) { return p
 
 void GlDevice::finish() {
   gl_.Finish();
+  require_live(gl_);
   if (context_->is_borrowed()) return;  // The error flag is the application's.
   const GLenum error = gl_.GetError();
   if (error == GL_NO_ERROR && debug_errors_.empty()) return;
 
   const std::string log = std::exchange(debug_errors_, {});
   if (error == GL_OUT_OF_MEMORY) throw Error(ErrorCode::unsupported, "OpenGL ran out of memory", log);
-  if (error == GL_CONTEXT_LOST) throw Error(ErrorCode::driver, "the OpenGL context was lost", log);
   throw Error(ErrorCode::driver,
               fmt::format("OpenGL reported error {:#x} {}", error, log.substr(0, log.find('\n'))), log);
 }

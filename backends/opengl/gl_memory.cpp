@@ -8,6 +8,7 @@ namespace {
 
 // Failure is read off the object, since glGetError could take an application's own error.
 [[noreturn]] void no_room(const Gl& gl, std::string_view what, std::size_t bytes) {
+  require_live(gl);
   gl.GetError();
   unsupported("OpenGL has no room for a {} of {}", what, format_bytes(bytes));
 }

@@ -94,6 +94,7 @@ void GlDevice::transfer_pixels(Memory& texture, Memory& rows, bool pack) {
       gl_.TextureSubImage2D(name, 0, 0, y, width, count, format.channels, format.type, data);
     }
   }
+  if (pack && !in_buffer) require_live(gl_);
 }
 
 void GlDevice::copy_buffer(Memory& from, Memory& to) {

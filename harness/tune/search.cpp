@@ -1,0 +1,127 @@
+#include "harness/tune/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace crosspass {
+namespace {
+
+/// A built-in variant's default is near its best, so one that starts this far behind cannot win.
+constexpr double hopeless = 1.3;
+constexpr double hopeless_for_users = 3;
+/// Smaller sizes are mostly launch costs, which bunch all times together.
+constexpr double hopeless_when_small = 1.02;
+/// Quick timing cannot tell less than this.
+constexpr double noise = 1.03;
+constexpr double clearly_worse = 1.08;
+
+double time_of(const Config& config, std::size_t size) {
+  return config.times.empty() ? INFINITY : config.times[size];
+}
+
+template <class Configs>
+auto& leader_of(Configs& configs, std::size_t size) {
+  return *std::ranges::min_element(configs, {}, [&](const Config& config) { return time_of(config, size); });
+}
+
+bool is_count(const std::string& value) { return value.find_first_not_of("0123456789") == std::string::npos; }
+
+class Climb {
+ public:
+  Climb(std::span<const Family> rivals, Family& family, const Probe& probe)
+      : rivals_(rivals), family_(family), probe_(probe) {}
+
+  /// Returns whether it tried anything new.
+  bool step() {
+    const int before = tried_;
+    const std::size_t sizes = family_.configs[0].times.size();
+    for (std::size_t size = sizes; size-- > 0;) {
+      const double reach = family_.variant->is_users ? hopeless_for_users
+                           : size + 1 == sizes       ? hopeless
+                                                     : hopeless_when_small;
+      const double best = time_of(leader_of(family_.configs, size), size);
+      // A default that gives a wrong answer, or does not compile, says nothing of the other configs.
+      const bool failed = size == 0 && !std::isfinite(best);
+      if (!failed && (!std::isfinite(best) || lag(rivals_, family_.track, size, best) > reach)) continue;
+      if (!failed) relaunch_contenders(size);
+      for (const Tunable& tunable : family_.tunables) vary(centre_for(size), tunable, size);
+    }
+    return tried_ != before;
+  }
+
+ private:
+  void try_once(Config& config) {
+    if (!config.times.empty()) return;
+    probe_(family_, config);
+    if (!config.times.empty()) ++tried_;
+  }
+
+  void relaunch_contenders(std::size_t size) {
+    const double reach = clearly_worse * time_of(leader_of(family_.configs, size), size);
+    for (const Config& contender : family_.configs) {
+      if (time_of(contender, size) > reach) continue;
+      for (Config& config : family_.configs) {
+        if (config.program == contender.program) try_once(config);
+      }
+    }
+  }
+
+  /// The leader, or an earlier centre that is as good, since its neighbours are compiled already.
+  const Config& centre_for(std::size_t size) {
+    const Config& leader = leader_of(family_.configs, size);
+    for (const Config* centre : centres_) {
+      if (time_of(*centre, size) <= noise * time_of(leader, size)) return *centre;
+    }
+    return *centres_.emplace_back(&leader);
+  }
+
+  /// Counts are walked up and down until they get clearly worse. Other values have no order, so all are
+  /// tried.
+  void vary(const Config& centre, const Tunable& tunable, std::size_t size) {
+    const auto is_worse = [&](const std::string& value) {
+      Settings settings = centre.settings;
+      settings.set(tunable.name, value);
+      const auto config = std::ranges::find(family_.configs, settings, &Config::settings);
+      if (config == family_.configs.end()) return false;
+      try_once(*config);
+      return time_of(*config, size) > clearly_worse * time_of(centre, size);
+    };
+    std::vector<std::string> values = tunable.values;
+    if (!std::ranges::all_of(values, is_count)) {
+      std::ranges::for_each(values, is_worse);
+      return;
+    }
+    std::ranges::sort(values, {}, [](const std::string& value) { return std::pair(value.size(), value); });
+    const auto here = std::ranges::find(values, centre.settings.text(tunable.name));
+    for (auto up = here; up != values.end() && !is_worse(*up);) ++up;
+    for (auto down = std::reverse_iterator(here); down != values.rend() && !is_worse(*down);) ++down;
+  }
+
+  std::span<const Family> rivals_;
+  Family& family_;
+  const Probe& probe_;
+  std::vector<const Config*> centres_;
+  int tried_ = 0;
+};
+
+}  // namespace
+
+double lag(std::span<const Family> families, Track track, std::size_t size, double time) {
+  double best = time;
+  for (const Family& family : families) {
+    if (family.track == track) best = std::min(best, time_of(leader_of(family.configs, size), size));
+  }
+  return time / best;
+}
+
+void search(std::span<Family> families, const Probe& probe) {
+  std::vector<Climb> climbs;
+  for (Family& family : families) climbs.emplace_back(families, family, probe);
+  // In rounds, so that every track has had its turn if the budget ends.
+  for (bool advanced = true; advanced;) {
+    advanced = false;
+    for (Climb& climb : climbs) advanced |= climb.step();
+  }
+}
+
+}  // namespace crosspass
