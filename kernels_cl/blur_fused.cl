@@ -36,45 +36,60 @@ FUNCTION Spread spread(uint word) { return as_float(word); }
 FUNCTION Sample lane_of(Spread sums, int lane) { return sums; }
 #endif
 
-// Where an invocation's word comes from. Only one that holds several pixels can lie across a border.
+// Where an invocation's word comes from. One that holds several pixels can lie across a border. Its pixels
+// are still neighbours, so `picks` finds each among those of `word` and the next, in four bits.
+#define WORD_PIXELS ((32 + SOURCE_PIXEL_BITS - 1) / SOURCE_PIXEL_BITS)
+#define IN_ORDER (0x3210u & ((1u << 4 * WORD_PIXELS) - 1u))
+
 typedef struct {
   int word;
-  bool whole;
+  uint picks;
 } Column;
 
 FUNCTION Column find_column(int word, int width) {
 #if SOURCE_PIXEL_BITS >= 32
   const int part = word & (SOURCE_PIXEL_BITS / 32 - 1);
   return (Column){border((word - part) / (SOURCE_PIXEL_BITS / 32), width) * (SOURCE_PIXEL_BITS / 32) + part,
-                  true};
+                  IN_ORDER};
 #else
-  return (Column){word, word >= 0 && (word + 1) * (32 / SOURCE_PIXEL_BITS) <= width};
+  int xs[WORD_PIXELS];
+  int least = width;
+#pragma unroll
+  for (int i = 0; i < WORD_PIXELS; ++i) {
+    xs[i] = border(word * WORD_PIXELS + i, width);
+    least = min(least, xs[i]);
+  }
+  Column column = {least / WORD_PIXELS, 0};
+#pragma unroll
+  for (int i = 0; i < WORD_PIXELS; ++i) column.picks |= (xs[i] - column.word * WORD_PIXELS) << 4 * i;
+  return column;
 #endif
 }
 
-FUNCTION uint load_bordered(SOURCE_PARAMETER, Column column, int y) {
-  y = border(y, source_size.y);
-  if (column.whole) return load_word(SOURCE, column.word, y);
+FUNCTION uint pick_pixels(uint first, uint second, uint picks) {
   uint word = 0;
-  for (int i = 0; i < 32 / SOURCE_PIXEL_BITS; ++i) {
-    const int x = border(column.word * (32 / SOURCE_PIXEL_BITS) + i, source_size.x);
-    word |= load_raw(SOURCE, (int2)(x, y)).x << (i * SOURCE_PIXEL_BITS);
+#pragma unroll
+  for (int i = 0; i < WORD_PIXELS; ++i) {
+    const uint pick = field(picks, i, 4);
+    word |= field(pick < WORD_PIXELS ? first : second, pick % WORD_PIXELS, SOURCE_PIXEL_BITS)
+            << i * SOURCE_PIXEL_BITS;
   }
   return word;
 }
 
+// At borders too, all rows' loads are in flight at once. Otherwise those groups end long after the rest.
 FUNCTION void load_rows(SOURCE_PARAMETER, Column column, int top, uint words[ROWS]) {
-  if (column.whole && top >= 0 && top + ROWS <= source_size.y) {
+  if (column.picks == IN_ORDER && top >= 0 && top + ROWS <= source_size.y) {
 #pragma unroll
     for (int i = 0; i < ROWS; ++i) words[i] = load_word(SOURCE, column.word, top + i);
-  } else {
-    // Shifting keeps every index constant, so the array stays in registers.
-#pragma unroll 1
-    for (int row = 0; row < ROWS; ++row) {
+    return;
+  }
+  const int second = min(column.word + 1, (source_size.x - 1) / WORD_PIXELS);
 #pragma unroll
-      for (int i = 0; i < ROWS - 1; ++i) words[i] = words[i + 1];
-      words[ROWS - 1] = load_bordered(SOURCE, column, top + row);
-    }
+  for (int i = 0; i < ROWS; ++i) {
+    const int y = border(top + i, source_size.y);
+    words[i] = load_word(SOURCE, column.word, y);
+    if (WORD_PIXELS > 1) words[i] = pick_pixels(words[i], load_word(SOURCE, second, y), column.picks);
   }
 }
 

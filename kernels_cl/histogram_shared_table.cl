@@ -32,9 +32,15 @@ FUNCTION void count_whole_quads(SOURCE_PARAMETER, local uint* table, int width, 
       inside[i] = place.y < source_size.y;
       place = advance(place, stride, width);
     }
+    // With only the second loop, compilers move each load to behind its condition, and they no longer overlap.
+    if (inside[LOADS - 1]) {
 #pragma unroll
-    for (int i = 0; i < LOADS; ++i) {
-      if (inside[i]) count_quad(table, quads[i], lane);
+      for (int i = 0; i < LOADS; ++i) count_quad(table, quads[i], lane);
+    } else {
+#pragma unroll
+      for (int i = 0; i < LOADS - 1; ++i) {
+        if (inside[i]) count_quad(table, quads[i], lane);
+      }
     }
   }
 }

@@ -37,45 +37,61 @@ Sample lane_of(Spread sums, int lane) { return sums; }
 
 shared Spread tile[ROWS * PITCH];
 uniform int strip_rows;
+// GROUP_X, hidden from the compiler. NVIDIA's would unroll the loop over jobs, then spill registers into the
+// shared memory that GL is short of.
+uniform uint group_size;
 
-// Where an invocation's word comes from. Only one that holds several pixels can lie across a border.
+// Where an invocation's word comes from. One that holds several pixels can lie across a border. Its pixels
+// are still neighbours, so `picks` finds each among those of `word` and the next, in four bits.
+#define WORD_PIXELS ((32 + SOURCE_PIXEL_BITS - 1) / SOURCE_PIXEL_BITS)
+#define IN_ORDER (0x3210u & ((1u << 4 * WORD_PIXELS) - 1u))
+
 struct Column {
   int word;
-  bool whole;
+  uint picks;
 };
 
 Column find_column(int word, int width) {
 #if SOURCE_PIXEL_BITS >= 32
   int part = word & (SOURCE_PIXEL_BITS / 32 - 1);
   return Column(border((word - part) / (SOURCE_PIXEL_BITS / 32), width) * (SOURCE_PIXEL_BITS / 32) + part,
-                true);
+                IN_ORDER);
 #else
-  return Column(word, word >= 0 && (word + 1) * (32 / SOURCE_PIXEL_BITS) <= width);
+  int xs[WORD_PIXELS];
+  int least = width;
+  for (int i = 0; i < WORD_PIXELS; ++i) {
+    xs[i] = border(word * WORD_PIXELS + i, width);
+    least = min(least, xs[i]);
+  }
+  Column column = Column(least / WORD_PIXELS, 0u);
+  for (int i = 0; i < WORD_PIXELS; ++i) column.picks |= uint(xs[i] - column.word * WORD_PIXELS) << 4 * i;
+  return column;
 #endif
 }
 
-uint load_bordered(Column column, int y) {
-  y = border(y, source_size.y);
+uint pick_pixels(uint first, uint second, uint picks) {
   uint word = 0u;
-  if (column.whole) {
-    word = load_word(column.word, y);
-  } else {
-    for (int i = 0; i < 32 / SOURCE_PIXEL_BITS; ++i) {
-      int x = border(column.word * (32 / SOURCE_PIXEL_BITS) + i, source_size.x);
-      word |= load_raw(ivec2(x, y)).x << (i * SOURCE_PIXEL_BITS);
-    }
+  for (int i = 0; i < WORD_PIXELS; ++i) {
+    uint pick = field(picks, i, 4);
+    word |= field(pick < WORD_PIXELS ? first : second, int(pick % WORD_PIXELS), SOURCE_PIXEL_BITS)
+            << i * SOURCE_PIXEL_BITS;
   }
   return word;
 }
 
+// At borders too, all rows' loads are in flight at once. Otherwise those groups end long after the rest.
 void load_rows(Column column, int top, inout uint words[ROWS]) {
-  if (column.whole && top >= 0 && top + ROWS <= source_size.y) {
+  if (column.picks == IN_ORDER && top >= 0 && top + ROWS <= source_size.y) {
     for (int i = 0; i < ROWS; ++i) words[i] = load_word(column.word, top + i);
   } else {
-    // Shifting keeps every index constant, so the array stays in registers.
-    for (int y = top; y < top + ROWS; ++y) {
-      for (int i = 0; i < ROWS - 1; ++i) words[i] = words[i + 1];
-      words[ROWS - 1] = load_bordered(column, y);
+    uint seconds[ROWS];
+    for (int i = 0; i < ROWS; ++i) {
+      int y = border(top + i, source_size.y);
+      words[i] = load_word(column.word, y);
+      if (WORD_PIXELS > 1) seconds[i] = load_word(min(column.word + 1, (source_size.x - 1) / WORD_PIXELS), y);
+    }
+    for (int i = 0; i < ROWS; ++i) {
+      if (WORD_PIXELS > 1) words[i] = pick_pixels(words[i], seconds[i], column.picks);
     }
   }
 }
@@ -142,7 +158,7 @@ void main() {
     for (int i = 0; i < 2 * RADIUS; ++i) window[i] = window[i + ROWS];
     barrier();
 
-    for (uint job = invocation; job < ROWS * RUNS; job += GROUP_X) {
+    for (uint job = invocation; job < ROWS * RUNS; job += group_size) {
       int row = int(job / RUNS);
       int run = int(job % RUNS);
       if (y + row < bottom && left + run * RUN < row_words)

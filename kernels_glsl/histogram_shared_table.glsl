@@ -16,10 +16,10 @@ uniform uint ticket;
 uniform uint low_bits;
 shared uint table[TABLE_COUNTS * COPIES];
 
-// Where the counts of a sample's bin start. A byte that is its own bin takes one shift and one mask, which
-// NVIDIA's GLSL compiler does not find by itself.
+// Where the counts of a sample's bin start. A turned byte that is its own bin takes one shift and one mask,
+// which NVIDIA's GLSL compiler does not find by itself.
 uint bin_start(uvec4 quad, int i) {
-  const bool is_own_bin = SOURCE_BITS == 8 && WHOLE_RANGE == 1 && BINS == 256u;
+  const bool is_own_bin = TURNS == 4 && WHOLE_RANGE == 1 && BINS == 256u;
   const int stride_bits = findMSB(CHANNELS * COPIES);
   int shift = 8 * (i % 4) - stride_bits;
   return is_own_bin ? quad[i / 4] >> max(shift, 0) << max(-shift, 0) & 255u << stride_bits
@@ -34,19 +34,25 @@ void count_quad(uvec4 quad, uint lane) {
     atomicAdd(table[bin_start(quad, i) | ((i % CHANNELS + turn) % CHANNELS * COPIES + copy)], 1u);
 }
 
-void count_whole_quads(int width, uint lane) {
-  ivec2 stride = place_of(int(gl_NumWorkGroups.x) * GROUP_X, width);
+void count_whole_quads(int whole_quads, uint lane) {
+  int width = quads_in_row(source_size.x, SOURCE_PIXEL_BITS);
+  int total = width * source_size.y;
+  int invocations = int(gl_NumWorkGroups.x) * GROUP_X;
+  ivec2 stride = place_of(invocations, width);
   ivec2 place = place_of(position().x, width);
-  while (place.y < source_size.y) {
+  for (int first = position().x; first < total; first += LOADS * invocations) {
     uvec4 quads[LOADS];
-    bool inside[LOADS];
+    bool whole[LOADS];
     for (int i = 0; i < LOADS; ++i) {
-      quads[i] = load_quad(place.x, min(place.y, source_size.y - 1));
-      inside[i] = place.y < source_size.y;
+      int index = first + i * invocations;
+      // A buffer's rows follow one another, so it needs no row number.
+      quads[i] = SOURCE_PATH == PATH_BUFFER ? load_quad(min(index, total - 1), 0)
+                                            : load_quad(place.x, min(place.y, source_size.y - 1));
+      whole[i] = index < total && place.x < whole_quads;
       place = advance(place, stride, width);
     }
     for (int i = 0; i < LOADS; ++i) {
-      if (inside[i]) count_quad(quads[i], lane);
+      if (whole[i]) count_quad(quads[i], lane);
     }
   }
 }
@@ -106,7 +112,7 @@ void main() {
   int whole_quads = source_size.x * CHANNELS / QUAD_SAMPLES;
   int end_samples = source_size.x * CHANNELS % QUAD_SAMPLES;
   if (end_samples != 0) count_row_ends(whole_quads, end_samples, lane);
-  if (whole_quads != 0) count_whole_quads(whole_quads, lane);
+  count_whole_quads(whole_quads, lane);
   barrier();
 
   for (uint index = lane; index < TABLE_COUNTS; index += GROUP_X) {

@@ -20,7 +20,8 @@ class LostContext : public DeviceTest {
 
 TEST_F(LostContext, IsReportedToOurOwnContextsWhereTheDriverCan) {
   const Gl& gl = machine().gl().gl();
-  if (gl.VERSION_4_5 == 0) GTEST_SKIP() << "reset notification is part of OpenGL 4.5";
+  if (gl.VERSION_4_5 == 0 || machine().gl().context().kind() != "egl")
+    GTEST_SKIP() << "older drivers, and some X servers, have no reset notification";
   EXPECT_EQ(gl_integer(gl, GL_RESET_NOTIFICATION_STRATEGY), GL_LOSE_CONTEXT_ON_RESET);
 }
 

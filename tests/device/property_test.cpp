@@ -81,11 +81,7 @@ TEST_F(Property, RandomCasesEqualTheReference) {
     const Problem drawn = make_problem(workload, {{64, 64}, format}, dice.parameters(workload.name, format));
     const Settings config =
         dice.one_of(configs_of(variant, target_for(machine(), drawn, backend, std::nullopt)));
-    // PoCL takes minutes to compile a long fused kernel.
-    const bool too_slow =
-        variant.name == "fused" && machine().uses_cpu() && drawn.parameters.integer("taps", 1, 1023) > 9;
-    if (variant.approximate || too_slow ||
-        make_contender(machine(), drawn, backend, variant, config, {}).refusal)
+    if (variant.approximate || make_contender(machine(), drawn, backend, variant, config, {}).refusal)
       continue;
     ++kernel;
 

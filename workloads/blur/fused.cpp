@@ -9,15 +9,11 @@ namespace {
 
 /// Past this, an invocation's column no longer fits in registers.
 constexpr int max_radius = 32;
-/// PoCL takes over a minute to compile the unrolled kernel at twice this.
-constexpr int max_radius_for_cpu_opencl = 8;
 
 Plan plan_fused(const Target& target, const Settings& config) {
   const Shape& shape = target.problem.shape;
   const Gaussian gaussian = gaussian_for(target.problem);
-  const int widest =
-      target.limits.is_cpu && target.backend == Backend::opencl ? max_radius_for_cpu_opencl : max_radius;
-  if (gaussian.radius() > widest) unsupported("'fused' takes at most {} taps here", 2 * widest + 1);
+  if (gaussian.radius() > max_radius) unsupported("'fused' takes at most {} taps", 2 * max_radius + 1);
 
   const int group = row_group(config);
   const int rows = config.integer("rows", 1, 32);
@@ -50,6 +46,7 @@ Plan plan_fused(const Target& target, const Settings& config) {
           .define("ROWS", rows)
           .define("RUN", run)
           .uniform("strip_rows", strip_rows)
+          .uniform("group_size", group)
           .loops(std::int64_t{step_iterations} * (strip_rows / rows + 1))
           .dispatch("blur", {group, 1}, {across, divide_up(shape.size.height, strip_rows)}, tile_bytes));
   return plan;

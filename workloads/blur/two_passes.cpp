@@ -64,6 +64,15 @@ Plan plan_two_passes(const Target& target, const Settings& config, std::optional
   return plan;
 }
 
+std::vector<Tunable> runs_tunables(const Target& target) {
+  const PixelFormat format = target.problem.shape.format;
+  Tunable run{"run", "outputs for each invocation", {"8", "16"}};
+  // Longer runs save more of a wide blur's loads, unless their sums no longer fit in registers.
+  const bool fits = format.type != SampleType::float16 && format.pixel_bytes() <= 8;
+  if (fits && gaussian_for(target.problem).radius() > 32) std::swap(run.values[0], run.values[1]);
+  return pixel_group_tunables(target) + access_tunables(target, true) + std::vector{run};
+}
+
 }  // namespace
 
 Variant blur_two_pass_variant() {
@@ -83,11 +92,7 @@ Variant blur_runs_variant() {
       .name = "runs",
       .summary = "two transposing passes in which each load serves a run of outputs",
       .backends = {Backend::opencl, Backend::gl_compute, Backend::gl_fragment},
-      .tunables =
-          [](const Target& target) {
-            return pixel_group_tunables(target) + access_tunables(target, true) +
-                   std::vector<Tunable>{{"run", "outputs for each invocation", {"8", "16"}}};
-          },
+      .tunables = runs_tunables,
       .plan =
           [](const Target& target, const Settings& config) {
             return plan_two_passes(target, config, config.integer("run", 1, longest_run));
