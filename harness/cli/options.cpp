@@ -30,8 +30,8 @@ class Declarer {
   template <class Value>
   Declarer& number(const std::string& name, Value& value, const std::string& type, const std::string& help,
                    bool may_be_zero = false) {
-    const auto read = [&value, name, may_be_zero](std::string_view text) {
-      if (text.ends_with('%') && name == "--threshold") text.remove_suffix(1);
+    const auto read = [&value, name, may_be_zero, is_percent = type == "PERCENT"](std::string_view text) {
+      if (is_percent && text.ends_with('%')) text.remove_suffix(1);
       const double number = parse_number(text, name);
       if (number < 0 || number > 1e6 || (number == 0 && !may_be_zero)) {
         bad_input("{} must be {} 0, and at most a million, not {}", name, may_be_zero ? "at least" : "above",

@@ -132,7 +132,7 @@ int supervise(Seconds timeout, const std::function<int(Worker&)>& work) {
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &signals, nullptr);
 
-  const Clock::time_point started = Clock::now();
+  Clock::time_point started = Clock::now();
   const pid_t supervisor = getpid();
   std::map<std::string, std::string> casualties;
   while (true) {
@@ -154,6 +154,7 @@ int supervise(Seconds timeout, const std::function<int(Worker&)>& work) {
     if (WIFSIGNALED(ending.status) && WTERMSIG(ending.status) == SIGPIPE) return 128 + SIGPIPE;
     if (!in_case)
       fail(ErrorCode::driver, "a driver failed outside any one case: {}", cause_of(ending, timeout));
+    if (ending.timed_out) started += std::chrono::duration_cast<Clock::duration>(timeout);
     casualties[board.case_name] = cause_of(ending, timeout);
     if (casualties.size() > most_casualties)
       fail(ErrorCode::driver, "giving up after {} cases crashed or hung", most_casualties);

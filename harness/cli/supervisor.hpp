@@ -11,7 +11,7 @@ class Worker : public Monitor {
  public:
   /// False for output that an earlier worker has already written.
   virtual bool claim_output() = 0;
-  /// Since the command began, with the time of earlier workers.
+  /// Since the command began, with the time of earlier workers, but not the time that they hung.
   [[nodiscard]] virtual Seconds elapsed() const = 0;
 };
 

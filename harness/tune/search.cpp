@@ -12,7 +12,7 @@ constexpr double hopeless_for_users = 3;
 /// Smaller sizes are mostly launch costs, which bunch all times together.
 constexpr double hopeless_when_small = 1.02;
 /// Quick timing cannot tell less than this.
-constexpr double noise = 1.03;
+constexpr double noise = 1.015;
 constexpr double clearly_worse = 1.08;
 
 double time_of(const Config& config, std::size_t size) {

@@ -8,6 +8,7 @@
 #include "core/fail.hpp"
 #include "harness/tune/moves.hpp"
 #include "harness/tune/search.hpp"
+#include "library/json_file.hpp"
 
 namespace crosspass {
 namespace {
@@ -61,6 +62,7 @@ class Tuner {
     for (Family& family : families_) probe(family, family.configs[0]);
     if (!monitor_.interrupted())
       time_moves(racer_, workload_, natural_, options_.lineup.backends, outcome_.tuning, deadline(0.4));
+    probe_the_first_again();
     if (options_.exhaustive) {
       for (Family& family : families_) {
         for (Config& config : family.configs | std::views::drop(1)) probe(family, config);
@@ -103,26 +105,50 @@ class Tuner {
         fmt::format("{}/{}/{}", to_string(backend), family.variant->name, to_string(config.settings)));
   }
 
-  /// Times a config at each size. Only the smallest is verified here; the playoff verifies the rest.
+  /// Probes are remembered, so that a config which crashes or hangs does not make the tuner time all again.
   void probe(const Family& family, Config& config) {
-    if (must_stop()) {
+    const std::vector<Result> rows =
+        monitor_.remember([&] { return must_stop() ? std::vector<Result>() : measure(family, config); });
+    if (rows.empty()) {
       outcome_.complete = false;
       return;
     }
-    monitor_.progress(fmt::format("tuning {}: {} of {} configs tried", workload_.name, outcome_.tried++,
-                                  outcome_.possible));
-    config.times.assign(natural_.size(), INFINITY);
-    if (!passes(racer_.race(*natural_[0], std::array{contender_for(family, config, 0)}, {.timed = false})))
-      return;
-    for (std::size_t size = 0; size < natural_.size() && !monitor_.interrupted(); ++size) {
-      const Contender contender = contender_for(family, config, size);
-      // The first kernel to use some memory runs slow for a while.
-      if (warmed_.emplace(family.track, size).second) mean_time(contender, size);
-      const double time = config.times[size] = mean_time(contender, size);
-      const double reach = time > long_run ? far_behind_in_long_runs : far_behind;
-      if (!std::isfinite(time) || (!options_.exhaustive && lag(families_, family.track, size, time) > reach))
-        break;
+    if (config.times.empty()) ++outcome_.tried;
+    note_failures(rows);
+    config.times = rows[0].timing.samples;
+    config.times.resize(natural_.size(), INFINITY);
+  }
+
+  /// The first kernel to use a track's memory runs slow for a while.
+  void probe_the_first_again() {
+    std::set<Track> seen;
+    for (Family& family : families_) {
+      Config& first = family.configs[0];
+      if (seen.insert(family.track).second && !first.times.empty() && std::isfinite(first.times[0]))
+        probe(family, first);
     }
+  }
+
+  /// A row whose samples are the times at each size, as far as the config keeps up. Only the smallest size is
+  /// verified here; the playoff verifies the rest.
+  std::vector<Result> measure(const Family& family, const Config& config) {
+    monitor_.progress(
+        fmt::format("tuning {}: {} of {} configs tried", workload_.name, outcome_.tried, outcome_.possible));
+    std::vector<Result> rows =
+        racer_.race(*natural_[0], std::array{contender_for(family, config, 0)}, {.timed = false});
+    if (rows.empty() || rows[0].status != Status::ok) return rows;
+
+    Timing& timing = rows[0].timing;
+    for (std::size_t size = 0; size < natural_.size() && !monitor_.interrupted(); ++size) {
+      // Rounded as it is remembered, so that a search that starts over takes the same steps.
+      const double time = rounded(mean_time(contender_for(family, config, size), size));
+      if (!std::isfinite(time)) break;
+      timing.samples.push_back(time);
+      ++timing.iterations;
+      const double reach = time > long_run ? far_behind_in_long_runs : far_behind;
+      if (!options_.exhaustive && lag(families_, family.track, size, time) > reach) break;
+    }
+    return rows;
   }
 
   /// Over both contents.
@@ -142,7 +168,7 @@ class Tuner {
     return total / 2;
   }
 
-  bool passes(const std::vector<Result>& rows) {
+  void note_failures(const std::vector<Result>& rows) {
     for (const Result& row : rows) {
       if (row.status != Status::mismatch && row.status != Status::error) continue;
       Result& failure = outcome_.failures.emplace_back(row);
@@ -154,7 +180,6 @@ class Tuner {
         failure.users_fault = false;
       }
     }
-    return !rows.empty() && rows[0].status == Status::ok;
   }
 
   void play_off(std::size_t size) {
@@ -187,8 +212,8 @@ class Tuner {
         fmt::format("tuning {}: playoff at {}", workload_.name, to_string(problem(size).shape.size)));
     const std::vector<Result> natural = racer.race(*natural_[size], finalists, options);
     const std::vector<Result> flat = hurried ? natural : racer.race(*flat_[size], finalists, options);
-    passes(natural);
-    if (!hurried) passes(flat);
+    note_failures(natural);
+    if (!hurried) note_failures(flat);
 
     const auto total = [&](std::size_t i) {
       return natural[i].is_timed() && flat[i].is_timed() ? natural[i].time() + flat[i].time() : INFINITY;
@@ -226,7 +251,6 @@ class Tuner {
   std::vector<std::unique_ptr<Fixture>> natural_;  ///< By size, the smallest first.
   std::vector<std::unique_ptr<Fixture>> flat_;
   std::vector<Family> families_;
-  std::set<std::pair<Track, std::size_t>> warmed_;
   TuneOutcome outcome_;
 };
 

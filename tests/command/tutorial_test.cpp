@@ -94,5 +94,21 @@ TEST_F(OwnKernels, ACrashOrAHangCostsOnlyThatCase) {
   EXPECT_EQ(outcome.err.find("compare, 16x16"), outcome.err.rfind("compare, 16x16"));
 }
 
+TEST_F(OwnKernels, AConfigThatHangsCostsTheTunerNeitherItsBudgetNorItsFindings) {
+  if (!has_software_devices()) GTEST_SKIP() << "a kernel must never be made to hang a GPU";
+  std::filesystem::create_directory(folder / "mine");
+  folder.write("mine/a.cl",
+               "kernel void f(global const uint* a, volatile global uint* b, int w, int h) {"
+               "int x = get_global_id(0), y = get_global_id(1); while (WAY == 2 && w > 0) b[0] = 1;"
+               "if (x < w && y < h) b[y * w + x] = a[y * w + x]; }");
+  folder.write("mine/workload.toml",
+               "[[variants]]\nkernel = 'a.cl'\ntunables = { way = [1, 2], group = ['8x8'] }");
+  const Outcome outcome =
+      crosspass("tune ./mine --backend opencl --size 16x16 --timeout 6 --budget 6 --tuning t.json");
+  EXPECT_THAT(outcome.words(),
+              ContainsRegex("did not finish within 6 s.*Tried 2 of 2 configs in [0-9]+ s\\."));
+  EXPECT_EQ(Json::parse(folder.read("t.json"))["devices"].at(0)["kernels"].at(0)["config"]["way"], "1");
+}
+
 }  // namespace
 }  // namespace crosspass

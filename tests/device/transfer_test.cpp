@@ -104,6 +104,38 @@ TEST_F(Transfers, DataCrossesOnlyWhenItMustAndOnceForAllStages) {
   EXPECT_THAT(handovers(Backend::opencl), testing::ElementsAre("hand to OpenCL", "hand to OpenGL"));
 }
 
+TEST_F(Transfers, DifferentGpusAreBothNamedAndGetALabelledCopy) {
+  Machine apart({});
+  auto& other = const_cast<DeviceInfo&>(apart.device(Api::opencl).info());
+  other = {.api = Api::opencl, .name = "Second GPU", .kind = DeviceKind::discrete, .limits = other.limits};
+  EXPECT_THAT(
+      error_of(ErrorCode::unsupported, [&] { apart.route(Way{RouteKind::external_memory}); }),
+      HasSubstr("OpenGL runs on " + apart.device(Api::opengl).info().name + " and OpenCL on Second GPU"));
+
+  const Workload blur = blur_workload();
+  Fixture fixture({{&blur, make_problem(blur, {{33, 9}, formats::rgba8}, {{"taps", "3"}})}}, Pattern::noise);
+  Monitor monitor;
+  Selector untuned(apart, {});
+  const Lineup lineup{.backends = {Backend::opencl}, .placement = {Place::gl_texture, Place::gl_texture}};
+  const Result row = Racer(apart, monitor)
+                         .race(fixture, line_up(apart, untuned, fixture.works(), lineup), {.timed = false})
+                         .at(0);
+  EXPECT_EQ(row.status, Status::ok) << row.reason;
+  EXPECT_THAT(row.route, testing::StartsWith("host-"));
+}
+
+TEST_F(Transfers, ATextureThatGlHasNoRoomForIsRefusedAndLeavesTheDeviceWorking) {
+  Device& gl = device(Backend::gl_compute);
+  if (!gl.info().name.starts_with("llvmpipe")) GTEST_SKIP() << "llvmpipe alone is known to refuse this size";
+  EXPECT_THAT(error_of(ErrorCode::unsupported,
+                       [&] { gl.allocate({Storage::image, {{16384, 16384}, formats::rgba32f}}); }),
+              HasSubstr("no room for a texture of 4 GiB"));
+  EXPECT_EQ(expect_right(histogram_workload(), make_pattern(Pattern::noise, {{9, 9}, formats::r8}), {},
+                         only(Backend::gl_compute))
+                .size(),
+            1);
+}
+
 TEST_F(Transfers, AFloatPipelineIsCheckedStageByStage) {
   const Workload blur = blur_workload();
   const Workload histogram = histogram_workload();

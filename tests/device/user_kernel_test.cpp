@@ -108,6 +108,25 @@ TEST_F(UserKernels, AFragmentPassThatOnlyDoesAtomicsIsHeldToTheReference) {
                    4);
 }
 
+TEST_F(UserKernels, SharedMemoryThatIsNeverClearedIsAMismatch) {
+  const auto counting = [&](const std::string& start) {
+    const std::string kernel =
+        "kernel void f(global const uchar* a, global uint* b, int width) { local uint t[256]; "
+        "int i = get_local_id(0);" +
+        start +
+        "barrier(CLK_LOCAL_MEM_FENCE); "
+        "atomic_inc(&t[a[get_global_id(1) * width + i]]); barrier(CLK_LOCAL_MEM_FENCE); "
+        "atomic_add(&b[i], t[i]); }";
+    const std::vector<Result> rows =
+        verify_manifest("extends = 'histogram'\npixel_format = 'r8'\n" +
+                            variant("a.cl", kernel, "clear = 'output'\ngroup = '256x1'"),
+                        {256, 4000});
+    return std::ranges::find(rows, "a.cl", &Result::variant)->status;
+  };
+  EXPECT_EQ(counting("t[i] = 0;"), Status::ok);
+  EXPECT_EQ(counting(""), Status::mismatch);
+}
+
 TEST_F(UserKernels, SeveralPassesInputsAndOutputsWork) {
   folder.write("halve.frag",
                "#version 330\nuniform sampler2D t; out vec4 o; void main() { o = texelFetch(t, 2 * "
