@@ -1,5 +1,6 @@
 // cl_khr_gl_sharing: CL acquires GL's own objects.
 #include <CL/cl_gl.h>
+#include <CL/cl_icd.h>
 
 #include <algorithm>
 
@@ -115,6 +116,17 @@ class GlSharingRoute final : public RouteBase<Acquirable> {
   bool shares_images_ = true;
 };
 
+/// Null if the driver has none. The ICD loader hands out a function of its own even then, which jumps through
+/// the driver's table unchecked; rusticl 22 leaves that entry null.
+auto find_context_query(cl_platform_id platform) {
+  const auto extensions = cl_query<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS);
+  const bool lacks =
+      extensions.find("cl_khr_icd") != std::string::npos &&
+      (*reinterpret_cast<const cl_icd_dispatch* const*>(platform))->clGetGLContextInfoKHR == nullptr;
+  return reinterpret_cast<decltype(&clGetGLContextInfoKHR)>(
+      lacks ? nullptr : clGetExtensionFunctionAddressForPlatform(platform, "clGetGLContextInfoKHR"));
+}
+
 }  // namespace
 
 std::vector<cl_context_properties> gl_sharing_properties(cl_platform_id platform, cl_device_id device) {
@@ -127,8 +139,7 @@ std::vector<cl_context_properties> gl_sharing_properties(cl_platform_id platform
 
   // The extension string is wrong in both directions, and some drivers that accept these properties end the
   // process at the first shared object. So the driver must name the device itself.
-  const auto describe = reinterpret_cast<decltype(&clGetGLContextInfoKHR)>(
-      clGetExtensionFunctionAddressForPlatform(platform, "clGetGLContextInfoKHR"));
+  const auto describe = find_context_query(platform);
   std::vector<cl_context_properties> query = properties;
   query.insert(query.end(), {CL_CONTEXT_PLATFORM, property(platform), 0});
   cl_device_id paired = nullptr;

@@ -58,6 +58,19 @@ TEST_F(OtherDrivers, RusticlRunsEveryKernel) {
   }
 }
 
+TEST_F(OtherDrivers, RusticlWorksBesideOpenGl) {
+  if (lacks("test -e /etc/OpenCL/vendors/rusticl.icd")) GTEST_SKIP() << "rusticl is not installed";
+  write_picture("a.ppm");
+  for (const std::string arguments :
+       {"devices", "verify blur --taps 3 --size 33x9 --variant two-pass --input-on gl-buffer",
+        "run blur --backend opencl,gl-compute --input a.ppm --output rusticl.png"}) {
+    const Outcome outcome = crosspass(arguments + " --cl-device rusticl", "RUSTICL_ENABLE=llvmpipe");
+    EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;
+  }
+  ASSERT_EQ(crosspass("run blur --backend gl-fragment --input a.ppm --output gl.png").status, 0);
+  EXPECT_EQ(folder.read("rusticl.png"), folder.read("gl.png"));
+}
+
 TEST_F(OtherDrivers, ADisplayGivesAGlfwContext) {
   if (lacks("command -v xvfb-run")) GTEST_SKIP() << "Xvfb is not installed";
   const Outcome outcome = shell(
