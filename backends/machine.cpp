@@ -8,17 +8,6 @@
 namespace crosspass {
 namespace {
 
-/// Runs `step`, and returns its error instead of throwing it.
-template <class Step>
-std::optional<Error> attempt(const Step& step) {
-  try {
-    step();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  }
-}
-
 void note(std::string& reasons, const std::optional<Error>& error) {
   if (!error || reasons.find(error->what()) != std::string::npos) return;
   reasons += (reasons.empty() ? "" : "; ") + std::string(error->what());

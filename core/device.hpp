@@ -107,6 +107,9 @@ class Device : Immovable {
 
   /// `Storage::host` gives pinned memory, which this device copies to and from at full speed.
   std::unique_ptr<Memory> allocate(const Layout& layout);
+  /// Memory that is the image's own bytes, so that a copy between the two, which is still needed, is free.
+  /// Null unless the device is a CPU that can use them in this layout. The image must outlive it.
+  virtual std::unique_ptr<Memory> wrap(Image& /*image*/, const Layout& /*layout*/) { return nullptr; }
   /// Checks the plan, then compiles it. The device keeps programs, so a second use compiles nothing.
   std::unique_ptr<Prepared> prepare(const Plan& plan);
 

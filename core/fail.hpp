@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "crosspass/error.hpp"
 
 namespace crosspass {
@@ -19,6 +21,17 @@ template <class... Args>
 template <class... Args>
 [[noreturn]] void unsupported(fmt::format_string<Args...> format, Args&&... args) {
   fail(ErrorCode::unsupported, format, std::forward<Args>(args)...);
+}
+
+/// Runs `step`, and returns its error instead of throwing it.
+template <class Step>
+std::optional<Error> attempt(const Step& step) {
+  try {
+    step();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  }
 }
 
 }  // namespace crosspass

@@ -1,5 +1,8 @@
 #include "crosspass/image.hpp"
 
+#include <sys/mman.h>
+
+#include <cstdlib>
 #include <cstring>
 #include <vector>
 
@@ -8,6 +11,20 @@
 #include "core/text.hpp"
 
 namespace crosspass {
+
+Image::Image(Shape shape) : shape_(shape) {
+  // OpenCL on a CPU can work in place on memory with this alignment.
+  constexpr std::size_t small_alignment = 128;
+  // Touching a photo's small pages for the first time takes as long as blurring it.
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const bool huge = shape.bytes() >= 2 * huge_page;
+  void* data = nullptr;
+  if (posix_memalign(&data, huge ? huge_page : small_alignment, shape.bytes()) != 0) throw std::bad_alloc();
+  data_.reset(static_cast<std::byte*>(data));
+  if (huge) madvise(data, shape.bytes(), MADV_HUGEPAGE);
+}
+
+void Image::Release::operator()(std::byte* data) const { std::free(data); }
 
 Image::Image(ConstImageView pixels) : Image(pixels.shape) { copy_pixels(pixels, view()); }
 

@@ -31,6 +31,13 @@ bool has_image_format(cl_context context, cl_image_format wanted) {
   });
 }
 
+/// It waits as it goes, since the bytes may be freed next.
+class WrappedMemory final : public ClMemory {
+ public:
+  using ClMemory::ClMemory;
+  ~WrappedMemory() override { clFinish(static_cast<ClDevice*>(device())->queue()); }
+};
+
 class PinnedMemory final : public ClMemory {
  public:
   PinnedMemory(ClDevice& device, const Layout& layout, ClMemHandle handle, void* mapped)
@@ -141,6 +148,16 @@ std::unique_ptr<Memory> ClDevice::allocate_checked(const Layout& layout) {
   void* mapped = cl_create("clEnqueueMapBuffer", clEnqueueMapBuffer, queue(), buffer.get(), CL_TRUE,
                            CL_MAP_READ | CL_MAP_WRITE, 0U, layout.bytes(), 0U, nullptr, nullptr);
   return std::make_unique<PinnedMemory>(*this, layout, std::move(buffer), mapped);
+}
+
+std::unique_ptr<Memory> ClDevice::wrap(Image& image, const Layout& layout) {
+  if (!info().limits.is_cpu || spare_rows_ != 0 || layout != Layout{Storage::buffer, image.shape()})
+    return nullptr;
+  return std::make_unique<WrappedMemory>(
+      *this, layout,
+      ClMemHandle(cl_create("clCreateBuffer", clCreateBuffer, context(),
+                            CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, layout.bytes(),
+                            static_cast<void*>(image.view().data))));
 }
 
 std::unique_ptr<Prepared> ClDevice::prepare_checked(const Plan& plan) { return prepare_for_cl(*this, plan); }

@@ -29,6 +29,7 @@ class ClDevice final : public Device {
   /// Builds the program on first use. The device keeps it.
   cl_program program(const Source& source, const Defines& defines);
 
+  std::unique_ptr<Memory> wrap(Image& image, const Layout& layout) override;
   void copy(Memory& from, Memory& to) override;
   void fill(Memory& memory, std::byte value) override;
   void flush() override;

@@ -103,7 +103,9 @@ Picture open_image(const Calls& calls, const std::string& path) {
 }
 
 FileTraits traits_of(const Calls& calls, VipsImage& image) {
-  FileTraits traits{.interpretation = image.Type, .pixels_per_mm = {image.Xres, image.Yres}};
+  FileTraits traits{.interpretation = image.Type,
+                    .pixels_per_mm = {image.Xres, image.Yres},
+                    .stored_size = {image.Xsize, image.Ysize}};
   const SampleType types[] = {SampleType::unorm8, SampleType::unorm16, SampleType::float32};
   const SampleType* type = std::ranges::find(types, image.BandFmt, band_format);
   if (image.Coding != VIPS_CODING_NONE)

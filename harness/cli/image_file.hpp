@@ -16,6 +16,7 @@ struct FileTraits {
   int interpretation = 0;             ///< libvips's.
   std::string profile;
   double pixels_per_mm[2] = {1, 1};
+  Size stored_size;  ///< Before it is turned upright.
 };
 
 struct ImageFile {

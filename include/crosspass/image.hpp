@@ -92,7 +92,7 @@ using ConstImageView = BasicImageView<const std::byte>;
 class Image {
  public:
   Image() = default;
-  explicit Image(Shape shape) : shape_(shape), data_(new std::byte[shape.bytes()]) {}
+  explicit Image(Shape shape);
   explicit Image(ConstImageView pixels);
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
@@ -109,8 +109,12 @@ class Image {
   }
 
  private:
+  struct Release {
+    void operator()(std::byte* data) const;
+  };
+
   Shape shape_;
-  std::unique_ptr<std::byte[]> data_;
+  std::unique_ptr<std::byte, Release> data_;
 };
 
 /// Copies between views of one shape.

@@ -31,6 +31,19 @@ std::vector<Option> options_for(App& app, const Work& work, const Lineup& lineup
   return options;
 }
 
+/// For a CPU that needs no copy of either image.
+std::optional<Image> run_in_place(Device& device, Prepared& prepared, const Plan& plan, Image& input) {
+  Image output(plan.layouts(Role::output)[0].shape);
+  const std::unique_ptr<Memory> from = device.wrap(input, plan.layouts(Role::input)[0]);
+  const std::unique_ptr<Memory> to = device.wrap(output, plan.layouts(Role::output)[0]);
+  if (!from || !to) return std::nullopt;
+  prepared.run(std::array{from.get()}, std::array{to.get()});
+  device.finish();
+  Memory host(output.view());
+  device.copy(*to, host);
+  return output;
+}
+
 /// Takes the input, so that no more than two copies of a large image exist at a time. If it throws, the
 /// input is as it was.
 Image run_option(App& app, const Option& option, Image& input) {
@@ -40,6 +53,8 @@ Image run_option(App& app, const Option& option, Image& input) {
     bad_input("`run` needs a workload with one input and one output");
 
   std::unique_ptr<Prepared> prepared = device.prepare(plan);
+  if (std::optional<Image> output = run_in_place(device, *prepared, plan, input)) return std::move(*output);
+
   std::unique_ptr<Memory> from = device.allocate(plan.layouts(Role::input)[0]);
   const std::unique_ptr<Memory> to = device.allocate(plan.layouts(Role::output)[0]);
   device.upload(input.view(), *from);
@@ -94,6 +109,17 @@ std::vector<Work> works_for(const Stages& stages, Shape shape, const Settings& p
   return chain_works(stages, shape, parameters);
 }
 
+/// The devices keep the programs. What fails here fails again when it is run, and is reported then.
+void compile_ahead(App& app, const Stages& stages, Shape shape, const Settings& parameters,
+                   const Lineup& lineup) {
+  attempt([&] {
+    for (const Work& work : works_for(stages, shape, parameters)) {
+      const Option option = options_for(app, work, lineup).front();
+      app.machine().device(api_of(option.choice.backend)).prepare(option.candidate.plan);
+    }
+  });
+}
+
 /// The file's own traits if the output is like its plane, and else plain ones.
 FileTraits output_traits(const FileTraits& input, PixelFormat plane, PixelFormat output) {
   if (output == plane) return input;
@@ -118,6 +144,7 @@ int run_command(App& app) {
   // All that the header can rule out is ruled out before the work.
   FileTraits traits = read_image_traits(options.input);
   const PixelFormat plane_format{traits.type, traits.channels.size() == 1 ? 1 : 4};
+  const Shape stored_shape{traits.stored_size, plane_format};
   const Work last = works_for(stages, {{1, 1}, plane_format}, parameters).back();
   const bool writes_csv =
       gives_table(*last.workload) || options.output == "-" || lower_case(options.output).ends_with(".csv");
@@ -129,9 +156,11 @@ int run_command(App& app) {
       app.console.note(options.output + " is a lossy format; .png or .tif keeps the exact values");
   }
 
-  // Drivers take about as long to start as a photo takes to decode.
+  // Drivers take about as long to start and to compile as a photo takes to decode.
   std::future<ImageFile> decoding = std::async(std::launch::async, read_image_file, options.input);
   static_cast<void>(app.selector());
+  if (decoding.wait_for(Seconds(0)) != std::future_status::ready)
+    compile_ahead(app, stages, stored_shape, parameters, lineup);
   ImageFile file = decoding.get();
 
   std::vector<Work> lasts;
