@@ -20,7 +20,7 @@ void check_resource(const Resource& resource, const Limits& limits) {
   check_layout(resource.layout, limits);
 }
 
-void check_binding(const Pass& pass, const Binding& binding, const Resource& resource) {
+void check_binding(const Pass& pass, const Binding& binding, const Resource& resource, const Limits& limits) {
   const auto refuse = [&](std::string_view fault) {
     bad_input("pass '{}' {} '{}'", pass.name, fault, resource.name);
   };
@@ -38,6 +38,10 @@ void check_binding(const Pass& pass, const Binding& binding, const Resource& res
   }
   if (binding.view && binding.view->pixel_bytes() != resource.layout.shape.format.pixel_bytes()) {
     refuse("has a view whose pixel size differs from that of");
+  }
+  if (limits.garbles_r16f_images && !is_buffer && binding.access != Access::transfer &&
+      resource.layout.shape.format == formats::r16f) {
+    unsupported("this driver's kernels get r16f images wrong; use a buffer");
   }
 }
 
@@ -145,7 +149,7 @@ void check_plan(const Plan& plan, Api api, const Limits& limits) {
   for (const Pass& pass : plan.passes) {
     const std::vector<Binding> bindings = bindings_of(pass);
     for (const Binding& binding : bindings) {
-      check_binding(pass, binding, plan.resources[plan.index_of(binding.resource)]);
+      check_binding(pass, binding, plan.resources[plan.index_of(binding.resource)], limits);
       if (binding.use == Use::read && !defined.contains(binding.resource)) {
         bad_input("pass '{}' reads '{}' before anything writes it", pass.name, binding.resource);
       }

@@ -76,6 +76,8 @@ ClCandidate describe_cl_device(cl_device_id id) {
   }
   info.limits = read_limits(id);
   info.limits.loop_iterations = loop_limit_of(info.name);
+  // PoCL 3.1 lists the format, but misreads it and drops stores to it.
+  info.limits.garbles_r16f_images = info.limits.is_cpu && info.context == "Portable Computing Language";
   if (!info.limits.is_cpu) {
     const bool unified = device_query<cl_bool>(id, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
     info.kind = unified ? DeviceKind::integrated : DeviceKind::discrete;

@@ -82,12 +82,6 @@ class ClPrepared final : public Prepared {
       bad_input("{}: '{}' is {}, which cannot take '{}'", file, argument.name, argument.type,
                 binding->resource);
     }
-    // PoCL 3.1 accepts such stores, and drops them.
-    if (argument.is_image() && binding->use != Use::read &&
-        plan.resources[resource].layout.shape.format == formats::r16f &&
-        device_.info().context == "Portable Computing Language") {
-      unsupported("PoCL cannot write to an r16f image");
-    }
     if (binding->view) unsupported("OpenCL has no views of an image in another format");
 
     if (plan.resources[resource].role == Role::scratch) {

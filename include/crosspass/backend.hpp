@@ -35,7 +35,8 @@ struct Limits {
   int warp_size = 0;        ///< Invocations that run in lockstep; 0 if unknown.
   int loop_iterations = 0;  ///< An invocation's loops silently end after this many in all; 0 if never.
   bool is_cpu = false;
-  bool has_ptx_mma = false;  ///< Kernels may use PTX's 8-bit `mma.sync` through inline assembly.
+  bool garbles_r16f_images = false;  ///< Copies to and from them are right, and kernels are not.
+  bool has_ptx_mma = false;          ///< Kernels may use PTX's 8-bit `mma.sync` through inline assembly.
 };
 
 /// In rising order of preference.

@@ -97,6 +97,17 @@ TEST_P(Cases, NansInfinitiesAndHugeFloatsGoWhereTheReferenceHasThem) {
 INSTANTIATE_TEST_SUITE_P(All, Cases, testing::ValuesIn(all_backends),
                          [](const auto& backend) { return test_name(to_string(backend.param)); });
 
+using ImageCases = DeviceTest;
+
+TEST_F(ImageCases, AHalfFloatClImageGetsADefaultThatIsRight) {
+  Lineup lineup = only(Backend::opencl);
+  lineup.placement = {Place::cl_image};
+  EXPECT_EQ(expect_right(block_sum_workload(), make_pattern(Pattern::ramp, {{49, 7}, formats::r16f}),
+                         {{"block", "2"}}, lineup)
+                .size(),
+            1);
+}
+
 using GroupCases = DeviceTest;
 
 TEST_F(GroupCases, MoreGroupsThanOneAxisHolds) {

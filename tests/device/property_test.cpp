@@ -1,5 +1,5 @@
 // Random problems, variants and configs against the reference. CROSSPASS_SEED, CROSSPASS_KERNELS and
-// CROSSPASS_CASES_PER_KERNEL make a longer run of it.
+// CROSSPASS_CASES_PER_KERNEL make a longer run of it, and CROSSPASS_SECONDS ends one.
 #include <fmt/core.h>
 
 #include <cstdlib>
@@ -71,8 +71,10 @@ TEST_F(Property, RandomCasesEqualTheReference) {
   Dice dice(from_environment("CROSSPASS_SEED", 1));
   const int kernels = from_environment("CROSSPASS_KERNELS", 20);
   const int cases = from_environment("CROSSPASS_CASES_PER_KERNEL", 15);
+  const auto deadline = Clock::now() + std::chrono::seconds(from_environment("CROSSPASS_SECONDS", 1 << 30));
   int passed = 0;
-  for (int kernel = 0; kernel < kernels && !HasFailure();) {
+  int kernel = 0;
+  while (kernel < kernels && Clock::now() < deadline && !HasFailure()) {
     const Workload workload =
         built_in_workload(dice.one_of(std::array{"blur", "blur", "histogram", "block-sum"}));
     const Variant variant = dice.one_of(workload.variants);
@@ -99,8 +101,8 @@ TEST_F(Property, RandomCasesEqualTheReference) {
       passed += row.status == Status::ok ? 1 : 0;
     }
   }
-  EXPECT_GT(passed, kernels * cases * 3 / 4);
-  fmt::print("{} cases passed, over {} kernels\n", passed, kernels);
+  EXPECT_GT(passed, kernel * cases * 3 / 4);
+  fmt::print("{} cases passed, over {} kernels\n", passed, kernel);
 }
 
 }  // namespace
