@@ -21,6 +21,25 @@ std::pair<std::size_t, std::size_t> version_prefix(std::string_view text) {
   return {0, 0};
 }
 
+/// Compilers blame such a character on anything but itself. It comes with code that was copied from a web
+/// page.
+std::string foreign_character_hint(const Source& source) {
+  const std::string_view text = source.text;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view rest = text.substr(i);
+    const std::string_view end = rest.starts_with("//") ? "\n" : rest.starts_with("/*") ? "*/" : "";
+    if (!end.empty()) {
+      i = std::min(text.find(end, i + 2), text.size()) + end.size() - 1;
+    } else if (static_cast<unsigned char>(text[i]) > 127) {
+      const std::size_t line = std::ranges::count(text.substr(0, i), '\n');
+      if (line >= source.origins.size()) break;
+      return fmt::format("; {}:{} has a character that is not ASCII, such as a no-break space",
+                         source.files[source.origins[line].file], source.origins[line].line);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Source with_defines(const Source& source, const Defines& defines) {
@@ -63,7 +82,8 @@ Error compile_error(std::string_view log, const Source& source) {
       lines, [](const std::string& line) { return lower_case(line).find("error") != std::string::npos; });
   const std::string name = source.files.empty() ? "a kernel" : source.files[0];
   return {ErrorCode::compile,
-          fmt::format("{} does not compile: {}", name, complaint != lines.end() ? *complaint : lines[0]),
+          fmt::format("{} does not compile: {}{}", name, complaint != lines.end() ? *complaint : lines[0],
+                      foreign_character_hint(source)),
           located};
 }
 

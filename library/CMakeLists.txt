@@ -3,6 +3,8 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 crosspass_layer(library
   SOURCES job.cpp json_file.cpp operands.cpp selector.cpp session.cpp tuning.cpp
   LINKS crosspass_backends crosspass_workloads nlohmann_json::nlohmann_json)
+# Errors then say where in the file a value of the wrong type is.
+target_compile_definitions(crosspass_library PUBLIC JSON_DIAGNOSTICS=1)
 file(GLOB tunings CONFIGURE_DEPENDS tunings/*.json)
 crosspass_embed(crosspass_library embedded_tunings ${tunings})
 

@@ -48,6 +48,14 @@ TEST(Source, IncludesKeepALineMapThroughWindowsLineEnds) {
   EXPECT_EQ(locate_messages("<kernel>:4:9: error: z", whole), "b.glsl:1:9: error: z");
 }
 
+TEST(Source, APastedCharacterIsNamedUnlessItIsInAComment) {
+  const auto message = [](const std::string& text) {
+    return std::string(compile_error("error: syntax", load_source("a", files({{"a", text}}))).what());
+  };
+  EXPECT_THAT(message("// é\n/* é\n*/ int\u00A0x;"), HasSubstr("a:3 has a character that is not ASCII"));
+  EXPECT_THAT(message("int x  // é\n/* é"), Not(HasSubstr("ASCII")));
+}
+
 TEST(Source, IncludeFaultsNameTheLine) {
   EXPECT_THAT(
       refusal_of([] { load_source("a", files({{"a", "\n#include \"b\""}, {"b", "#include \"a\""}})); }),

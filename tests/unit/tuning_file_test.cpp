@@ -8,9 +8,12 @@ namespace {
 
 Tuning one_entry(int width, double time) {
   Tuning tuning;
-  tuning.device({.name = "GPU"})
-      .kernels.push_back(
-          {"blur", {{{width, 1}, formats::r8}}, Backend::opencl, Place::cl_buffer, "fused", {}, "0", time});
+  TunedKernel& kernel = tuning.device({.name = "GPU"}).kernels.emplace_back();
+  kernel.workload = "blur";
+  kernel.problem.shape = {{width, 1}, formats::r8};
+  kernel.variant = "fused";
+  kernel.source_hash = "0";
+  kernel.time = time;
   return tuning;
 }
 
@@ -56,6 +59,11 @@ TEST(TuningFile, ThatIsDamagedOrNewerIsLeftAlone) {
                 HasSubstr("t.json"));
     EXPECT_EQ(folder.read("t.json"), text);
   }
+}
+
+TEST(TuningFile, WithAValueOfTheWrongTypeSaysWhere) {
+  EXPECT_THAT(refusal_of([] { parse_tuning(R"({"schema_version": 1, "devices": [{"api": 3}]})", "t.json"); }),
+              HasSubstr("(/devices/0/api) type must be string"));
 }
 
 TEST(Curve, IsLevelThenStraightThenProportional) {
