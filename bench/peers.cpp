@@ -13,6 +13,7 @@
 #include "harness/cli/table.hpp"
 #include "harness/cli/tables.hpp"
 #include "harness/measure/lineup.hpp"
+#include "harness/measure/race.hpp"
 #include "harness/measure/ranking.hpp"
 #include "harness/measure/sampler.hpp"
 #include "workloads/blur/gaussian.hpp"
@@ -121,8 +122,7 @@ void run_event(Machine& machine, Selector& tuned, const Event& event) {
     Trial& trial = trials.emplace_back(machine, fixture, contender);
     if (const std::string fault = trial.verify().fault; !fault.empty())
       throw std::runtime_error(contender.label + ": " + fault);
-    subjects.push_back({contender.label + " " + contender.picks[0].candidate.variant->name,
-                        [&trial] { trial.enqueue(); }, [&trial] { trial.finish(); }});
+    subjects.push_back(subject_of(contender.label + " " + contender.picks[0].candidate.variant->name, trial));
     checks.emplace_back("correct");
   }
   const std::vector<Peer> peers = peers_for(work, machine.uses_cpu());

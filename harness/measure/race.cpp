@@ -77,11 +77,11 @@ Result describe_row(const Machine& machine, const Fixture& fixture, const Conten
   return row;
 }
 
+}  // namespace
+
 Subject subject_of(const std::string& name, Trial& trial) {
   return {name, [&trial] { trial.enqueue(); }, [&trial] { trial.finish(); }};
 }
-
-}  // namespace
 
 std::vector<Result> Racer::race(Fixture& fixture, std::span<const Contender> contenders,
                                 const RaceOptions& options) {

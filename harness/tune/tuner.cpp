@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <ranges>
 #include <set>
 
@@ -13,19 +14,21 @@
 namespace crosspass {
 namespace {
 
-/// A config this far behind at one size is not tried at larger ones. Once a run is too long for launch costs
-/// to matter, less is enough.
+/// A config this far behind at one size is not tried at larger ones.
 constexpr double far_behind = 4;
-constexpr double far_behind_in_long_runs = 1.3;
+/// Past the smallest size, a run this long grows with the area, so larger sizes are left to the playoff.
 constexpr double long_run = 1000;
 /// Those this near the best meet again, with careful timing.
 constexpr double playoff_reach = 1.12;
+constexpr double playoff_reach_on_cpu = 1.3;
 constexpr std::size_t playoff_size = 4;
 /// The search's share of the budget; the rest is for the playoffs.
 constexpr double search_share = 0.8;
 
 const Sampling quick{
     .budget = Seconds(0.004), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(400)};
+const Sampling quick_on_cpu{
+    .budget = Seconds(0.1), .precision = 0.05, .least_samples = 8, .batch_time = Microseconds(400)};
 const Sampling careful{.budget = Seconds(0.04), .precision = 0.01, .least_samples = 8};
 
 std::vector<Size> default_sizes(const Machine& machine, PixelFormat format) {
@@ -36,6 +39,11 @@ std::vector<Size> default_sizes(const Machine& machine, PixelFormat format) {
           {3840, 2160},
           format.pixel_bytes() <= 4 ? Size{8192, 8192} : Size{8192, 4096}};
 }
+
+struct Yardstick {
+  Contender contender;
+  double time = 0;  ///< When it was first timed.
+};
 
 class Tuner {
  public:
@@ -84,6 +92,12 @@ class Tuner {
     return monitor_.interrupted() || Clock::now() > deadline(search_share);
   }
   [[nodiscard]] const Problem& problem(std::size_t size) const { return natural_[size]->works()[0].problem; }
+  [[nodiscard]] bool on_cpu(Track track) const {
+    return machine_.device(api_of(track.first)).info().limits.is_cpu;
+  }
+  [[nodiscard]] double area(std::size_t size) const {
+    return static_cast<double>(problem(size).shape.size.area());
+  }
 
   /// Candidates are held to the first variant as its author wrote it, and never to one another.
   void set_baselines() {
@@ -138,34 +152,55 @@ class Tuner {
         racer_.race(*natural_[0], std::array{contender_for(family, config, 0)}, {.timed = false});
     if (rows.empty() || rows[0].status != Status::ok) return rows;
 
-    Timing& timing = rows[0].timing;
+    std::vector<double>& times = rows[0].timing.samples;
     for (std::size_t size = 0; size < natural_.size() && !monitor_.interrupted(); ++size) {
+      const bool follows = !options_.exhaustive && size > 1 && times.back() > long_run;
       // Rounded as it is remembered, so that a search that starts over takes the same steps.
-      const double time = rounded(mean_time(contender_for(family, config, size), size));
+      const double time =
+          rounded(follows ? times.back() * area(size) / area(size - 1)
+                          : mean_time(family.track, contender_for(family, config, size), size));
       if (!std::isfinite(time)) break;
-      timing.samples.push_back(time);
-      ++timing.iterations;
-      const double reach = time > long_run ? far_behind_in_long_runs : far_behind;
-      if (!options_.exhaustive && lag(families_, family.track, size, time) > reach) break;
+      times.push_back(time);
+      if (!options_.exhaustive && lag(families_, family.track, size, time) > far_behind) break;
     }
+    rows[0].timing.iterations = std::ssize(times);
     return rows;
   }
 
-  /// Over both contents.
-  double mean_time(const Contender& contender, std::size_t size) {
-    double total = 0;
-    try {
-      for (Fixture* fixture : {natural_[size].get(), flat_[size].get()}) {
-        std::optional<Trial> trial;
-        const std::string name = fixture->name() + "/" + contender.label;
-        monitor_.guard(name, [&] { trial.emplace(machine_, *fixture, contender); });
-        total += sample_median({name, [&] { trial->enqueue(); }, [&] { trial->finish(); }},
-                               options_.exhaustive ? careful : quick, quiet_);
-      }
-    } catch (const Error&) {
-      return INFINITY;
+  /// Over both contents. A CPU is shared, and from one second to the next its speed changes by more than
+  /// configs differ. So there the track's first contender is timed too, as a yardstick.
+  double mean_time(Track track, const Contender& contender, std::size_t size) {
+    std::vector<std::pair<Fixture*, const Contender*>> runs{{natural_[size].get(), &contender},
+                                                            {flat_[size].get(), &contender}};
+    const auto yardstick = yardsticks_.find({track, size});
+    if (yardstick != yardsticks_.end()) runs.emplace_back(natural_[size].get(), &yardstick->second.contender);
+
+    std::vector<double> times;
+    if (attempt([&] { times = time_together(runs, on_cpu(track)); })) return INFINITY;
+    if (on_cpu(track)) yardsticks_.try_emplace({track, size}, Yardstick{contender, times[0]});
+    return (times[0] + times[1]) / 2 * (times.size() > 2 ? yardsticks_.at({track, size}).time / times[2] : 1);
+  }
+
+  std::vector<double> time_together(std::span<const std::pair<Fixture*, const Contender*>> runs,
+                                    bool is_cpu) {
+    std::deque<Trial> trials;
+    std::vector<Subject> subjects;
+    for (const auto& run : runs) {
+      const std::string name = run.first->name() + "/" + run.second->label;
+      monitor_.guard(name, [&] { trials.emplace_back(machine_, *run.first, *run.second); });
+      subjects.push_back(subject_of(name, trials.back()));
     }
-    return total / 2;
+    std::vector<double> times;
+    for (const auto& [timing, failure] : sample(subjects,
+                                                options_.exhaustive ? careful
+                                                : is_cpu            ? quick_on_cpu
+                                                                    : quick,
+                                                quiet_)) {
+      if (failure) throw Error(*failure);
+      // What else a CPU does only ever adds time.
+      times.push_back(is_cpu ? std::ranges::min(timing.samples) : median(timing.samples));
+    }
+    return times;
   }
 
   void note_failures(const std::vector<Result>& rows) {
@@ -194,7 +229,8 @@ class Tuner {
       // If all of the leaders turn out wrong at this size, the next ones get their turn.
       for (auto next = by_time.begin(); next != by_time.end();) {
         const bool hurried = monitor_.interrupted() || Clock::now() > deadline(0.9);
-        const auto out_of_reach = by_time.upper_bound(next->first * playoff_reach);
+        const auto out_of_reach =
+            by_time.upper_bound(next->first * (on_cpu(track) ? playoff_reach_on_cpu : playoff_reach));
         std::vector<Contender> finalists;
         for (; next != out_of_reach && finalists.size() < (hurried ? 1 : playoff_size); ++next)
           finalists.push_back(contender_for(*next->second.first, *next->second.second, size));
@@ -251,6 +287,7 @@ class Tuner {
   std::vector<std::unique_ptr<Fixture>> natural_;  ///< By size, the smallest first.
   std::vector<std::unique_ptr<Fixture>> flat_;
   std::vector<Family> families_;
+  std::map<std::pair<Track, std::size_t>, Yardstick> yardsticks_;
   TuneOutcome outcome_;
 };
 

@@ -52,27 +52,33 @@ Plan plan_fused(const Target& target, const Settings& config) {
   return plan;
 }
 
+using Values = std::vector<std::string>;
+
+Values rows_for(const Target& target, int halo) {
+  const bool of_bytes = target.problem.shape.format.sample_bytes() == 1;
+  // GL gives a compute unit less shared memory than CL does, so it keeps to smaller tiles.
+  if (target.backend == Backend::opencl && !target.limits.is_cpu)
+    return of_bytes ? Values{"16", "9", "8", "4"} : Values{"10", "8", "12", "4"};
+  // With such halos a group of 128 has 14 runs to a row, so 9 rows keep nearly all of it busy.
+  return of_bytes && halo > 4 && halo <= 8 ? Values{"9", "8", "16", "4"} : Values{"8", "9", "16", "4"};
+}
+
 std::vector<Tunable> fused_tunables(const Target& target) {
-  using Values = std::vector<std::string>;
   const PixelFormat format = target.problem.shape.format;
   const int halo = gaussian_for(target.problem).radius() * format.pixel_bytes() / 4;
   std::vector<Size> groups{{128, 1}, {256, 1}, {512, 1}};
   // Halos should take at most a quarter of a group, and of 8-bit samples, which cost less to load, an eighth.
   const int least_group = (format.sample_bytes() == 1 ? 16 : 8) * halo;
   std::ranges::stable_partition(groups, [&](Size group) { return group.width >= least_group; });
-  // With such halos a group of 128 has 14 runs to a row, so 9 rows keep nearly all of it busy.
-  const bool nine_fill = format.sample_bytes() == 1 && halo > 4 && halo <= 8;
-  // GL gives a compute unit less shared memory than CL does, so it gains from smaller tiles.
-  const Values rows = target.backend != Backend::opencl
-                          ? (nine_fill ? Values{"9", "8", "16", "4"} : Values{"8", "9", "16", "4"})
-                      : format.sample_bytes() == 1 ? Values{"16", "9", "8", "4"}
-                                                   : Values{"10", "8", "12", "4"};
+  const Values runs = target.limits.is_cpu         ? Values{"4", "8"}
+                      : format.sample_bytes() == 4 ? Values{"16", "32", "8"}
+                                                   : Values{"8", "4"};
   return access_tunables(target, false) +
-         std::vector<Tunable>{group_tunable(target.limits, groups),
-                              {"rows", "rows in a tile", rows},
-                              {"run", "words of output for each invocation",
-                               format.sample_bytes() == 4 ? Values{"16", "32", "8"} : Values{"8", "4"}},
-                              fill_tunable({"4096", "8192", "2048", "16384"})};
+         std::vector<Tunable>{
+             group_tunable(target.limits, groups),
+             {"rows", "rows in a tile", rows_for(target, halo)},
+             {"run", "words of output for each invocation", runs},
+             fill_tunable(target.limits.is_cpu ? Values{"2048"} : Values{"4096", "8192", "2048", "16384"})};
 }
 
 }  // namespace

@@ -67,9 +67,11 @@ Plan plan_two_passes(const Target& target, const Settings& config, std::optional
 std::vector<Tunable> runs_tunables(const Target& target) {
   const PixelFormat format = target.problem.shape.format;
   Tunable run{"run", "outputs for each invocation", {"8", "16"}};
-  // Longer runs save more of a wide blur's loads, unless their sums no longer fit in registers.
+  // Longer runs save loads, which pays in a wide blur and on a CPU, unless their sums no longer fit in
+  // registers.
   const bool fits = format.type != SampleType::float16 && format.pixel_bytes() <= 8;
-  if (fits && gaussian_for(target.problem).radius() > 32) std::swap(run.values[0], run.values[1]);
+  if (fits && (target.limits.is_cpu || gaussian_for(target.problem).radius() > 32))
+    std::swap(run.values[0], run.values[1]);
   return pixel_group_tunables(target) + access_tunables(target, true) + std::vector{run};
 }
 
