@@ -1,5 +1,5 @@
 // Why the same kernel can take longer in GL compute than in OpenCL: how many groups each API keeps on a
-// compute unit, what a launch costs, and what the kind of buffer costs.
+// compute unit, and what the kind of buffer costs.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -99,11 +99,7 @@ void print_times(Machine& machine) {
   const Size large = machine.uses_cpu() ? Size{512, 512} : Size{8192, 8192};
   const Workload copy = copy_workload();
   const Workload blur = blur_workload();
-  const Workload histogram = histogram_workload();
   const std::tuple<const Workload&, const char*, Shape, Settings> events[] = {
-      {copy, "quads", {{4, 1}, formats::rgba8}, {}},
-      {histogram, "shared-table", {{1920, 1080}, formats::rgba8}, {}},
-      {blur, "fused", {{1920, 1080}, formats::rgba8}, {}},
       {copy, "quads", {large, formats::rgba8}, {}},
       {blur, "fused", {large, formats::rgba8}, {{"taps", "5"}}},
       {blur, "fused", {large, formats::rgba8}, {}},

@@ -114,7 +114,11 @@ void Tuning::merge(const Tuning& newer) {
       TunedMove& known = row_like(target.moves, move, [](const TunedMove& it) {
         return std::tie(it.to_kernel, it.from, it.to, it.format, it.route);
       });
-      for (const auto& [bytes, time] : move.times) known.times[bytes] = time;
+      // Other traffic on the bus adds up to half to a move's time, and never takes any off.
+      for (const auto& [bytes, time] : move.times) {
+        double& least = known.times.try_emplace(bytes, time).first->second;
+        least = std::min(least, time);
+      }
     }
   }
 }

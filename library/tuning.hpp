@@ -48,7 +48,7 @@ struct Tuning {
 
   /// The entry for this device and driver, which is added if there is none.
   TunedDevice& device(const DeviceInfo& info);
-  /// Takes over `newer`'s entries, in place of any with the same keys.
+  /// Takes over `newer`'s entries, in place of any with the same keys. A move keeps its least times.
   void merge(const Tuning& newer);
 };
 

@@ -24,6 +24,7 @@ constexpr double playoff_reach_on_cpu = 1.3;
 constexpr std::size_t playoff_size = 4;
 /// The search's share of the budget; the rest is for the playoffs.
 constexpr double search_share = 0.8;
+constexpr double search_share_on_cpu = 0.68;
 
 const Sampling quick{
     .budget = Seconds(0.004), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(400)};
@@ -89,7 +90,8 @@ class Tuner {
                : started_ + std::chrono::duration_cast<Clock::duration>(options_.budget * share);
   }
   [[nodiscard]] bool must_stop() const {
-    return monitor_.interrupted() || Clock::now() > deadline(search_share);
+    return monitor_.interrupted() ||
+           Clock::now() > deadline(machine_.uses_cpu() ? search_share_on_cpu : search_share);
   }
   [[nodiscard]] const Problem& problem(std::size_t size) const { return natural_[size]->works()[0].problem; }
   [[nodiscard]] bool on_cpu(Track track) const {

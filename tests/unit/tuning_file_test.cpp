@@ -61,6 +61,17 @@ TEST(TuningFile, ThatIsDamagedOrNewerIsLeftAlone) {
   }
 }
 
+TEST(TuningFile, KeepsTheLeastTimeOfEachMove) {
+  const auto with_move = [](Curve times) {
+    Tuning tuning;
+    tuning.device({.name = "GPU"}).moves.emplace_back().times = std::move(times);
+    return tuning;
+  };
+  Tuning tuning = with_move({{1, 5}, {2, 5}});
+  tuning.merge(with_move({{1, 4}, {2, 6}, {3, 7}}));
+  EXPECT_EQ(tuning.devices.at(0).moves.at(0).times, (Curve{{1, 4}, {2, 5}, {3, 7}}));
+}
+
 TEST(TuningFile, WithAValueOfTheWrongTypeSaysWhere) {
   EXPECT_THAT(refusal_of([] { parse_tuning(R"({"schema_version": 1, "devices": [{"api": 3}]})", "t.json"); }),
               HasSubstr("(/devices/0/api) type must be string"));

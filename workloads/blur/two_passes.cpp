@@ -67,10 +67,12 @@ Plan plan_two_passes(const Target& target, const Settings& config, std::optional
 std::vector<Tunable> runs_tunables(const Target& target) {
   const PixelFormat format = target.problem.shape.format;
   Tunable run{"run", "outputs for each invocation", {"8", "16"}};
-  // Longer runs save loads, which pays in a wide blur and on a CPU, unless their sums no longer fit in
-  // registers.
+  // Longer runs save loads, which pays on a CPU and in a wide blur, unless their sums no longer fit in
+  // registers. NVIDIA's GL is slower with them for one channel, and in a fragment pass.
   const bool fits = format.type != SampleType::float16 && format.pixel_bytes() <= 8;
-  if (fits && (target.limits.is_cpu || gaussian_for(target.problem).radius() > 32))
+  const bool gains =
+      target.backend == Backend::opencl || (target.backend == Backend::gl_compute && format.channels > 1);
+  if (fits && (target.limits.is_cpu || (gains && gaussian_for(target.problem).radius() > 32)))
     std::swap(run.values[0], run.values[1]);
   return pixel_group_tunables(target) + access_tunables(target, true) + std::vector{run};
 }
