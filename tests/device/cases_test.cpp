@@ -82,6 +82,15 @@ TEST_P(Cases, TheWidestBlurIsExact) {
   }
 }
 
+TEST_P(Cases, AWideFlatBlurOfANarrowImageIsExact) {
+  for (const PixelFormat format : {formats::r8, formats::rgba8}) {
+    EXPECT_GE(expect_right(blur_workload(), make_pattern(Pattern::noise, {{6, 383}, format}),
+                           {{"taps", "101"}, {"sigma", "50"}}, all_here())
+                  .size(),
+              2);
+  }
+}
+
 TEST_P(Cases, NansInfinitiesAndHugeFloatsGoWhereTheReferenceHasThem) {
   const double specials[] = {NAN, INFINITY, -INFINITY, 3e38, 3e38, -1e-42, 1, 0};
   const auto image = [&] {

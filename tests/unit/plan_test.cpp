@@ -82,6 +82,23 @@ DeviceInfo gpu(const std::string& name, DeviceKind kind = DeviceKind::discrete) 
   return {.name = name, .uuid = name, .kind = kind};
 }
 
+TEST(Candidates, TheMatrixBlurStopsWhereItsRegistersEnd) {
+  const Workload blur = blur_workload();
+  const auto variant_for = [&](PixelFormat format, int taps, const Settings& fixed = {}) {
+    const Problem problem =
+        make_problem(blur, {{6, 383}, format}, {{"taps", std::to_string(taps)}, {"sigma", "50"}});
+    Limits limits{1024, {1024, 1024}, {65535, 65535}, 48 << 10, 1 << 30};
+    limits.has_ptx_mma = true;
+    return plan_default(blur, {problem, Backend::opencl, limits}, fixed).variant->name;
+  };
+  EXPECT_EQ(variant_for(formats::rgba8, 65), "matrix");
+  EXPECT_EQ(variant_for(formats::rgba8, 33, {{"tiles", "2"}}), "matrix");
+  EXPECT_EQ(variant_for(formats::r8, 129), "matrix");
+  EXPECT_EQ(variant_for(formats::rgba8, 67), "runs");
+  EXPECT_THAT(error_of(ErrorCode::unsupported, [&] { variant_for(formats::rgba8, 101, {{"tiles", "2"}}); }),
+              HasSubstr("too few registers"));
+}
+
 TEST(Pairing, TakesOneGpuForBothApis) {
   const std::vector cl{gpu("PoCL", DeviceKind::software), gpu("B"), gpu("A")};
   EXPECT_EQ(pair_devices(cl, std::vector{gpu("A")}, {}).cl, 2);

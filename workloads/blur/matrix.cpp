@@ -9,8 +9,9 @@ namespace {
 
 constexpr int warp = 32;
 constexpr int tile = 16;
-/// Past this, the row sums that a warp keeps no longer fit in registers.
-constexpr int max_radius = 64;
+/// The most that a lane may hold in registers, apart from temporaries. A kernel that needed 360 gave wrong
+/// pixels on NVIDIA's driver 580, and this is the most that was seen to be right.
+constexpr int max_registers = 144;
 
 /// Appends the left operands of a product over `chunks` of 16 inputs, as PTX's m16n8k32 deals them to the
 /// lanes. `offset(m, k)` is how far input k lies from output m.
@@ -38,7 +39,6 @@ Plan plan_matrix(const Target& target, const Settings& config) {
   const int radius = gaussian.radius();
   if (!target.limits.has_ptx_mma) unsupported("'matrix' needs 8-bit matrix instructions through PTX");
   if (format.sample_bytes() != 1) unsupported("'matrix' takes 8-bit samples only");
-  if (radius > max_radius) unsupported("'matrix' takes at most {} taps", 2 * max_radius + 1);
   if (std::ranges::max(gaussian.weights) > 255) unsupported("'matrix' needs weights that fit in a byte");
   const int group = row_group(config);
   if (group % warp != 0) unsupported("'matrix' needs whole warps of {} invocations", warp);
@@ -46,6 +46,13 @@ Plan plan_matrix(const Target& target, const Settings& config) {
   const int margin = round_up(radius, 4);
   const int chunks_x = divide_up(tile + margin + radius, tile);
   const int chunks_y = divide_up(tile + 2 * radius, tile);
+  const int tiles = config.integer("tiles", 1, 16);
+  // Row sums, loaded pixels, and the two matrices.
+  const int registers = format.channels * (4 * tiles * chunks_y + 2 * (tiles + chunks_x - 1)) +
+                        4 * (divide_up(chunks_x, 2) + divide_up(chunks_y, 2));
+  if (registers > max_registers)
+    unsupported("'matrix' has too few registers for {} taps with tiles={}", 2 * radius + 1, tiles);
+
   std::vector<std::uint32_t> matrices;
   // Outputs are ordered so that a lane ends up with four neighbouring pixels.
   append_matrices(matrices, gaussian, chunks_x,
@@ -55,7 +62,6 @@ Plan plan_matrix(const Target& target, const Settings& config) {
     return k / 16 * 16 + k % 4 / 2 * 8 + k % 16 / 4 * 2 + k % 2 - radius - m;
   });
 
-  const int tiles = config.integer("tiles", 1, 16);
   const int across = divide_up(size.width, group / warp * tiles * tile);
   const int groups_wanted = groups_to_fill(target, config);
   const int strip_rows = rows_per_strip(size.height, across, groups_wanted, tile);
