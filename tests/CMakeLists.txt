@@ -35,7 +35,12 @@ crosspass_test(command_test SOURCES command/command_test.cpp command/other_drive
 find_library(OPENCV_IMGCODECS opencv_imgcodecs REQUIRED)
 crosspass_test(image_files_test SOURCES command/image_files_test.cpp
   LINKS crosspass_cli crosspass_opencv ${OPENCV_IMGCODECS} TIFF::TIFF)
-add_dependencies(command_test crosspass_command)
+# command_test runs this on the drivers that it is meant for.
+add_executable(emulated_ptx_test device/emulated_ptx_test.cpp)
+crosspass_configure(emulated_ptx_test)
+target_link_libraries(emulated_ptx_test PRIVATE crosspass_test_support)
+target_compile_definitions(command_test PRIVATE CROSSPASS_EMULATED_PTX_TEST="$<TARGET_FILE:emulated_ptx_test>")
+add_dependencies(command_test crosspass_command emulated_ptx_test)
 add_dependencies(image_files_test crosspass_command)
 
 add_library(test_layer SHARED layer/layer.cpp)

@@ -41,6 +41,11 @@ std::vector<Size> default_sizes(const Machine& machine, PixelFormat format) {
           format.pixel_bytes() <= 4 ? Size{8192, 8192} : Size{8192, 4096}};
 }
 
+/// What else a CPU does only ever adds time.
+double typical_time(const Timing& timing, bool is_cpu) {
+  return is_cpu ? std::ranges::min(timing.samples) : median(timing.samples);
+}
+
 struct Yardstick {
   Contender contender;
   double time = 0;  ///< When it was first timed.
@@ -199,8 +204,7 @@ class Tuner {
                                                                     : quick,
                                                 quiet_)) {
       if (failure) throw Error(*failure);
-      // What else a CPU does only ever adds time.
-      times.push_back(is_cpu ? std::ranges::min(timing.samples) : median(timing.samples));
+      times.push_back(typical_time(timing, is_cpu));
     }
     return times;
   }
@@ -236,14 +240,14 @@ class Tuner {
         std::vector<Contender> finalists;
         for (; next != out_of_reach && finalists.size() < (hurried ? 1 : playoff_size); ++next)
           finalists.push_back(contender_for(*next->second.first, *next->second.second, size));
-        if (crown(finalists, size, hurried)) break;
+        if (crown(finalists, size, hurried, on_cpu(track))) break;
       }
     }
   }
 
   /// Verifies and times the finalists, and records the fastest. An interrupt does not stop this: it is how
   /// what was found is kept.
-  bool crown(const std::vector<Contender>& finalists, std::size_t size, bool hurried) {
+  bool crown(const std::vector<Contender>& finalists, std::size_t size, bool hurried, bool is_cpu) {
     const RaceOptions options{.sampling = hurried ? quick : careful};
     Racer racer(machine_, quiet_);
     monitor_.progress(
@@ -254,7 +258,9 @@ class Tuner {
     if (!hurried) note_failures(flat);
 
     const auto total = [&](std::size_t i) {
-      return natural[i].is_timed() && flat[i].is_timed() ? natural[i].time() + flat[i].time() : INFINITY;
+      return natural[i].is_timed() && flat[i].is_timed()
+                 ? typical_time(natural[i].timing, is_cpu) + typical_time(flat[i].timing, is_cpu)
+                 : INFINITY;
     };
     std::size_t best = 0;
     for (std::size_t i = 1; i < finalists.size(); ++i) best = total(i) < total(best) ? i : best;

@@ -17,6 +17,8 @@ const std::string every_kernel[] = {
     "--explain --budget 0.001",
 };
 
+const std::string emulated_ptx_test = "'" CROSSPASS_EMULATED_PTX_TEST "'";
+
 class OtherDrivers : public CommandTest {
  protected:
   /// In CI, where backends are required, so are these tools.
@@ -45,6 +47,9 @@ TEST_F(OtherDrivers, OclgrindFindsNoRaceAndNoStrayAccess) {
     EXPECT_EQ(folder.read("oclgrind.log").substr(0, 2000), "") << arguments;
   }
 
+  EXPECT_THAT(shell(oclgrind + " " + emulated_ptx_test).words(), HasSubstr("[ PASSED ] 1 test"));
+  EXPECT_EQ(folder.read("oclgrind.log").substr(0, 2000), "");
+
   folder.write("race.cl", "kernel void f(global const uint* a, global uint* b) { b[0] += a[0]; }");
   EXPECT_NE(crosspass("compare race.cl --size 8x8 --budget 0.001", oclgrind).status, 0);
   EXPECT_THAT(folder.read("oclgrind.log"), HasSubstr("data race"));
@@ -56,6 +61,10 @@ TEST_F(OtherDrivers, RusticlRunsEveryKernel) {
     const Outcome outcome = crosspass(arguments + " --cl-device rusticl", "RUSTICL_ENABLE=llvmpipe");
     EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;
   }
+  EXPECT_THAT(
+      shell("OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd RUSTICL_ENABLE=llvmpipe " + emulated_ptx_test)
+          .words(),
+      HasSubstr("[ PASSED ] 1 test"));
 }
 
 TEST_F(OtherDrivers, RusticlWorksBesideOpenGl) {
