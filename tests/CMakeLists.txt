@@ -8,16 +8,17 @@ target_compile_definitions(crosspass_test_support PRIVATE
   CROSSPASS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" CROSSPASS_PROGRAM="$<TARGET_FILE:crosspass_command>")
 
 # Drivers cache compiled kernels here, so that the tests share them and leave the user's cache alone.
-# LeakSanitizer is off: it reports Mesa's own leaks with no module to suppress, and at times crashes at exit.
-set(caches POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/mesa
-  ASAN_OPTIONS=detect_leaks=0)
+set(caches POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/mesa)
 
 function(crosspass_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LINKS")
   add_executable(${name} ${test_SOURCES})
   crosspass_configure(${name})
   target_link_libraries(${name} PRIVATE crosspass_test_support ${test_LINKS})
-  set_target_properties(${name} PROPERTIES CROSSCOMPILING_EMULATOR "env;${caches}")
+  # With drivers loaded, LeakSanitizer reports Mesa's leaks with no module to suppress, and at times crashes.
+  string(COMPARE EQUAL ${name} unit_test finds_leaks)
+  set_target_properties(${name} PROPERTIES
+    CROSSCOMPILING_EMULATOR "env;${caches};ASAN_OPTIONS=detect_leaks=${finds_leaks}")
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES TIMEOUT 600 LABELS ${name})
 endfunction()

@@ -15,7 +15,7 @@ std::vector<Tunable> access_tunables(const Target& target, bool stores_pixels) {
   if (target.backend == Backend::gl_fragment) return {};
   const bool gl = target.backend == Backend::gl_compute;
   std::vector<std::string> values{"image"};
-  if (gl) values.insert(stores_pixels ? values.begin() : values.end(), "texture");
+  if (gl) values.insert(stores_pixels && !target.limits.is_cpu ? values.begin() : values.end(), "texture");
   if (!gl || !stores_pixels || target.problem.shape.format.pixel_bytes() >= 4) {
     values.insert(target.held_as == Storage::image ? values.end() : values.begin(), "buffer");
   }
@@ -33,7 +33,9 @@ Path path_of(const Target& target, const Settings& config) {
 
 std::vector<Tunable> pixel_group_tunables(const Target& target) {
   if (target.backend == Backend::gl_fragment) return {};
-  return {group_tunable(target.limits, {{32, 4}, {64, 1}, {16, 16}, {8, 8}})};
+  std::vector<Size> groups{{32, 4}, {64, 1}, {16, 16}, {8, 8}};
+  if (target.limits.is_cpu) std::swap(groups[0], groups[1]);
+  return {group_tunable(target.limits, groups)};
 }
 
 Tunable group_tunable(const Limits& limits, const std::vector<Size>& wanted) {
