@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <ranges>
 #include <set>
 
 #include "core/fail.hpp"
 #include "harness/tune/moves.hpp"
+#include "harness/tune/probe_timer.hpp"
 #include "harness/tune/search.hpp"
 #include "library/json_file.hpp"
 
@@ -26,12 +26,6 @@ constexpr std::size_t playoff_size = 4;
 constexpr double search_share = 0.8;
 constexpr double search_share_on_cpu = 0.68;
 
-const Sampling quick{
-    .budget = Seconds(0.004), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(400)};
-const Sampling quick_on_cpu{
-    .budget = Seconds(0.1), .precision = 0.05, .least_samples = 8, .batch_time = Microseconds(400)};
-const Sampling careful{.budget = Seconds(0.04), .precision = 0.01, .least_samples = 8};
-
 std::vector<Size> default_sizes(const Machine& machine, PixelFormat format) {
   const auto is_gpu = [&](Api api) { return machine.has(api) && !machine.device(api).info().limits.is_cpu; };
   if (!is_gpu(Api::opencl) && !is_gpu(Api::opengl)) return {{256, 256}, {960, 540}, {1920, 1080}};
@@ -40,16 +34,6 @@ std::vector<Size> default_sizes(const Machine& machine, PixelFormat format) {
           {3840, 2160},
           format.pixel_bytes() <= 4 ? Size{8192, 8192} : Size{8192, 4096}};
 }
-
-/// What else a CPU does only ever adds time.
-double typical_time(const Timing& timing, bool is_cpu) {
-  return is_cpu ? std::ranges::min(timing.samples) : median(timing.samples);
-}
-
-struct Yardstick {
-  Contender contender;
-  double time = 0;  ///< When it was first timed.
-};
 
 class Tuner {
  public:
@@ -99,9 +83,6 @@ class Tuner {
            Clock::now() > deadline(machine_.uses_cpu() ? search_share_on_cpu : search_share);
   }
   [[nodiscard]] const Problem& problem(std::size_t size) const { return natural_[size]->works()[0].problem; }
-  [[nodiscard]] bool on_cpu(Track track) const {
-    return machine_.device(api_of(track.first)).info().limits.is_cpu;
-  }
   [[nodiscard]] double area(std::size_t size) const {
     return static_cast<double>(problem(size).shape.size.area());
   }
@@ -165,48 +146,14 @@ class Tuner {
       // Rounded as it is remembered, so that a search that starts over takes the same steps.
       const double time =
           rounded(follows ? times.back() * area(size) / area(size - 1)
-                          : mean_time(family.track, contender_for(family, config, size), size));
+                          : timer_.mean_time(family.track, contender_for(family, config, size),
+                                             *natural_[size], *flat_[size]));
       if (!std::isfinite(time)) break;
       times.push_back(time);
       if (!options_.exhaustive && lag(families_, family.track, size, time) > far_behind) break;
     }
     rows[0].timing.iterations = std::ssize(times);
     return rows;
-  }
-
-  /// Over both contents. A CPU is shared, and from one second to the next its speed changes by more than
-  /// configs differ. So there the track's first contender is timed too, as a yardstick.
-  double mean_time(Track track, const Contender& contender, std::size_t size) {
-    std::vector<std::pair<Fixture*, const Contender*>> runs{{natural_[size].get(), &contender},
-                                                            {flat_[size].get(), &contender}};
-    const auto yardstick = yardsticks_.find({track, size});
-    if (yardstick != yardsticks_.end()) runs.emplace_back(natural_[size].get(), &yardstick->second.contender);
-
-    std::vector<double> times;
-    if (attempt([&] { times = time_together(runs, on_cpu(track)); })) return INFINITY;
-    if (on_cpu(track)) yardsticks_.try_emplace({track, size}, Yardstick{contender, times[0]});
-    return (times[0] + times[1]) / 2 * (times.size() > 2 ? yardsticks_.at({track, size}).time / times[2] : 1);
-  }
-
-  std::vector<double> time_together(std::span<const std::pair<Fixture*, const Contender*>> runs,
-                                    bool is_cpu) {
-    std::deque<Trial> trials;
-    std::vector<Subject> subjects;
-    for (const auto& run : runs) {
-      const std::string name = run.first->name() + "/" + run.second->label;
-      monitor_.guard(name, [&] { trials.emplace_back(machine_, *run.first, *run.second); });
-      subjects.push_back(subject_of(name, trials.back()));
-    }
-    std::vector<double> times;
-    for (const auto& [timing, failure] : sample(subjects,
-                                                options_.exhaustive ? careful
-                                                : is_cpu            ? quick_on_cpu
-                                                                    : quick,
-                                                quiet_)) {
-      if (failure) throw Error(*failure);
-      times.push_back(typical_time(timing, is_cpu));
-    }
-    return times;
   }
 
   void note_failures(const std::vector<Result>& rows) {
@@ -232,23 +179,24 @@ class Tuner {
       }
     }
     for (const auto& [track, by_time] : tracks) {
+      const bool on_cpu = is_on_cpu(machine_, track);
       // If all of the leaders turn out wrong at this size, the next ones get their turn.
       for (auto next = by_time.begin(); next != by_time.end();) {
         const bool hurried = monitor_.interrupted() || Clock::now() > deadline(0.9);
         const auto out_of_reach =
-            by_time.upper_bound(next->first * (on_cpu(track) ? playoff_reach_on_cpu : playoff_reach));
+            by_time.upper_bound(next->first * (on_cpu ? playoff_reach_on_cpu : playoff_reach));
         std::vector<Contender> finalists;
         for (; next != out_of_reach && finalists.size() < (hurried ? 1 : playoff_size); ++next)
           finalists.push_back(contender_for(*next->second.first, *next->second.second, size));
-        if (crown(finalists, size, hurried, on_cpu(track))) break;
+        if (crown(finalists, size, hurried, on_cpu)) break;
       }
     }
   }
 
   /// Verifies and times the finalists, and records the fastest. An interrupt does not stop this: it is how
   /// what was found is kept.
-  bool crown(const std::vector<Contender>& finalists, std::size_t size, bool hurried, bool is_cpu) {
-    const RaceOptions options{.sampling = hurried ? quick : careful};
+  bool crown(const std::vector<Contender>& finalists, std::size_t size, bool hurried, bool on_cpu) {
+    const RaceOptions options{.sampling = hurried ? quick_sampling : careful_sampling};
     Racer racer(machine_, quiet_);
     monitor_.progress(
         fmt::format("tuning {}: playoff at {}", workload_.name, to_string(problem(size).shape.size)));
@@ -259,7 +207,7 @@ class Tuner {
 
     const auto total = [&](std::size_t i) {
       return natural[i].is_timed() && flat[i].is_timed()
-                 ? typical_time(natural[i].timing, is_cpu) + typical_time(flat[i].timing, is_cpu)
+                 ? typical_time(natural[i].timing, on_cpu) + typical_time(flat[i].timing, on_cpu)
                  : INFINITY;
     };
     std::size_t best = 0;
@@ -295,7 +243,7 @@ class Tuner {
   std::vector<std::unique_ptr<Fixture>> natural_;  ///< By size, the smallest first.
   std::vector<std::unique_ptr<Fixture>> flat_;
   std::vector<Family> families_;
-  std::map<std::pair<Track, std::size_t>, Yardstick> yardsticks_;
+  ProbeTimer timer_{machine_, quiet_, options_.exhaustive};
   TuneOutcome outcome_;
 };
 

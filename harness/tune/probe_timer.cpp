@@ -1,0 +1,56 @@
+#include "harness/tune/probe_timer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "core/fail.hpp"
+
+namespace crosspass {
+namespace {
+
+const Sampling quick_on_cpu{
+    .budget = Seconds(0.1), .precision = 0.05, .least_samples = 8, .batch_time = Microseconds(400)};
+
+}  // namespace
+
+bool is_on_cpu(const Machine& machine, Track track) {
+  return machine.device(api_of(track.first)).info().limits.is_cpu;
+}
+
+double typical_time(const Timing& timing, bool on_cpu) {
+  return on_cpu ? std::ranges::min(timing.samples) : median(timing.samples);
+}
+
+double ProbeTimer::mean_time(Track track, const Contender& contender, Fixture& natural, Fixture& flat) {
+  const bool on_cpu = is_on_cpu(machine_, track);
+  std::vector<Run> runs{{&natural, &contender}, {&flat, &contender}};
+  const auto yardstick = yardsticks_.find({track, &natural});
+  if (yardstick != yardsticks_.end()) runs.push_back({&natural, &yardstick->second.contender});
+
+  std::vector<double> times;
+  if (attempt([&] { times = time_together(runs, on_cpu); })) return INFINITY;
+  const double mean = (times[0] + times[1]) / 2;
+  if (yardstick != yardsticks_.end()) return mean * yardstick->second.first_time / times[2];
+  if (on_cpu) yardsticks_[{track, &natural}] = {contender, times[0]};
+  return mean;
+}
+
+std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on_cpu) {
+  std::deque<Trial> trials;
+  std::vector<Subject> subjects;
+  for (const Run& run : runs) {
+    const std::string name = run.fixture->name() + "/" + run.contender->label;
+    monitor_.guard(name, [&] { trials.emplace_back(machine_, *run.fixture, *run.contender); });
+    subjects.push_back(subject_of(name, trials.back()));
+  }
+  const Sampling& quick = on_cpu ? quick_on_cpu : quick_sampling;
+  std::vector<double> times;
+  for (const auto& [timing, failure] : sample(subjects, careful_ ? careful_sampling : quick, monitor_)) {
+    if (failure) throw Error(*failure);
+    times.push_back(typical_time(timing, on_cpu));
+  }
+  return times;
+}
+
+}  // namespace crosspass

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "harness/measure/race.hpp"
+#include "harness/tune/space.hpp"
+
+namespace crosspass {
+
+inline const Sampling quick_sampling{
+    .budget = Seconds(0.004), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(400)};
+inline const Sampling careful_sampling{.budget = Seconds(0.04), .precision = 0.01, .least_samples = 8};
+
+bool is_on_cpu(const Machine& machine, Track track);
+
+/// The median, or on a CPU the least sample, since what else a CPU does only ever adds time.
+double typical_time(const Timing& timing, bool on_cpu);
+
+/// Times contenders one after another, so that the times of a track can be compared.
+class ProbeTimer {
+ public:
+  ProbeTimer(Machine& machine, Monitor& monitor, bool careful)
+      : machine_(machine), monitor_(monitor), careful_(careful) {}
+
+  /// The mean over two contents of one size. Infinite if it does not run.
+  double mean_time(Track track, const Contender& contender, Fixture& natural, Fixture& flat);
+
+ private:
+  struct Run {
+    Fixture* fixture;
+    const Contender* contender;
+  };
+  /// A CPU is shared, and from one second to the next its speed changes by more than configs differ. So there
+  /// a track's first contender is timed again beside each later one.
+  struct Yardstick {
+    Contender contender;
+    double first_time = 0;
+  };
+
+  std::vector<double> time_together(std::span<const Run> runs, bool on_cpu);
+
+  Machine& machine_;
+  Monitor& monitor_;
+  bool careful_;
+  std::map<std::pair<Track, const Fixture*>, Yardstick> yardsticks_;
+};
+
+}  // namespace crosspass
