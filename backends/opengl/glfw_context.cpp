@@ -14,6 +14,7 @@ std::string glfw_error() {
   return description != nullptr ? description : "no reason given";
 }
 
+/// GLFW is never terminated: a bare X server resets when its last client leaves, and turns away the next.
 class GlfwContext final : public GlContext {
  public:
   explicit GlfwContext(bool debug) {
@@ -30,9 +31,7 @@ class GlfwContext final : public GlContext {
       window_ = glfwCreateWindow(1, 1, "crosspass", nullptr, nullptr);
       if (window_ != nullptr) return;
     }
-    const std::string reason = glfw_error();
-    glfwTerminate();
-    unsupported("the display offers no OpenGL 4.3 context ({})", reason);
+    unsupported("the display offers no OpenGL 4.3 context ({})", glfw_error());
   }
 
   ~GlfwContext() override {
@@ -40,7 +39,7 @@ class GlfwContext final : public GlContext {
     const std::optional<NativeContext> other = current_native_context();
     const bool keeps_other = other && other->context != handle_;
     restore_native_context(std::nullopt);
-    glfwTerminate();
+    glfwDestroyWindow(window_);
     if (keeps_other) restore_native_context(other);
   }
 

@@ -82,8 +82,9 @@ TEST_F(OtherDrivers, RusticlWorksBesideOpenGl) {
 
 TEST_F(OtherDrivers, ADisplayGivesAGlfwContext) {
   if (lacks("command -v xvfb-run")) GTEST_SKIP() << "Xvfb is not installed";
-  const Outcome outcome = shell(
-      R"(xvfb-run -a bash -c "$crosspass devices && $crosspass verify histogram --size 33x9 --input-on gl-texture --context glfw")");
+  // Each command has a server of its own, which would be resetting as the second one started.
+  const Outcome outcome = shell(R"(xvfb-run -a "$crosspass" devices &&
+xvfb-run -a "$crosspass" verify histogram --size 33x9 --input-on gl-texture --context glfw)");
   EXPECT_EQ(outcome.status, 0) << outcome.words();
   EXPECT_THAT(outcome.words(), testing::ContainsRegex(R"(\* 0 [^*]*through glfw.*through egl)"));
 }
