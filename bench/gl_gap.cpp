@@ -103,7 +103,7 @@ void print_times(Machine& machine) {
       {copy, "quads", {large, formats::rgba8}, {}},
       {blur, "fused", {large, formats::rgba8}, {{"taps", "5"}}},
       {blur, "fused", {large, formats::rgba8}, {}},
-      {blur, "fused", {large, formats::rgba8}, {{"taps", machine.uses_cpu() ? "9" : "33"}}},
+      {blur, "fused", {large, formats::rgba8}, {{"taps", "33"}}},
       {blur, "fused", {large, formats::r8}, {}},
       {copy, "quads", {large, formats::rgba32f}, {}},
       {blur, "fused", {large, formats::rgba32f}, {}}};

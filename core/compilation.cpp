@@ -24,17 +24,13 @@ std::pair<std::size_t, std::size_t> version_prefix(std::string_view text) {
 /// Compilers blame such a character on anything but itself. It comes with code that was copied from a web
 /// page.
 std::string foreign_character_hint(const Source& source) {
-  const std::string_view text = source.text;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const std::string_view rest = text.substr(i);
-    const std::string_view end = rest.starts_with("//") ? "\n" : rest.starts_with("/*") ? "*/" : "";
-    if (!end.empty()) {
-      i = std::min(text.find(end, i + 2), text.size()) + end.size() - 1;
-    } else if (static_cast<unsigned char>(text[i]) > 127) {
-      const std::size_t line = std::ranges::count(text.substr(0, i), '\n');
-      if (line >= source.origins.size()) break;
+  const std::vector<std::string> lines = split(source.text, '\n');
+  bool in_comment = false;
+  for (std::size_t i = 0; i < std::min(lines.size(), source.origins.size()); ++i) {
+    if (std::ranges::any_of(code_in(lines[i], in_comment),
+                            [](unsigned char letter) { return letter > 127; })) {
       return fmt::format("; {}:{} has a character that is not ASCII, such as a no-break space",
-                         source.files[source.origins[line].file], source.origins[line].line);
+                         source.files[source.origins[i].file], source.origins[i].line);
     }
   }
   return {};

@@ -23,19 +23,6 @@ std::optional<std::string> included_name(std::string_view line) {
   return std::string(line.substr(0, line.find('"')));
 }
 
-/// Whether a block comment is open after `line`, given whether one was open before it.
-bool ends_in_comment(std::string_view line, bool in_comment) {
-  for (std::size_t at = 0; at + 1 < line.size(); ++at) {
-    const std::string_view pair = line.substr(at, 2);
-    if (!in_comment && pair == "//") break;
-    if (pair == (in_comment ? "*/" : "/*")) {
-      in_comment = !in_comment;
-      ++at;
-    }
-  }
-  return in_comment;
-}
-
 class Expander {
  public:
   explicit Expander(const FileReader& read) : read_(read) {}
@@ -63,7 +50,7 @@ class Expander {
         include(*name, path, number);
         continue;
       }
-      in_comment = ends_in_comment(line, in_comment);
+      code_in(line, in_comment);
       source_.text.append(line).push_back('\n');
       source_.origins.push_back({file, number});
       if (source_.text.size() > max_source_bytes) {

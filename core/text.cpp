@@ -67,6 +67,21 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return fmt::format("{}", fmt::join(pieces, separator));
 }
 
+std::string code_in(std::string_view line, bool& in_comment) {
+  std::string code;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const std::string_view pair = line.substr(at, 2);
+    if (!in_comment && pair == "//") break;
+    if (pair == (in_comment ? "*/" : "/*")) {
+      in_comment = !in_comment;
+      ++at;
+    } else if (!in_comment) {
+      code += line[at];
+    }
+  }
+  return code;
+}
+
 std::string hexadecimal(std::span<const unsigned char> bytes) {
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }

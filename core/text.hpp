@@ -14,6 +14,9 @@ std::string_view trim(std::string_view text);
 /// The pieces are trimmed; empty ones are kept.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
+/// A line of C or GLSL without its comments. `in_comment` says whether a block comment is open, before and
+/// after.
+std::string code_in(std::string_view line, bool& in_comment);
 std::string hexadecimal(std::span<const unsigned char> bytes);
 
 /// These throw `bad_input`, which calls the value `what`. A number must be finite.

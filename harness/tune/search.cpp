@@ -15,13 +15,9 @@ constexpr double hopeless_when_small = 1.02;
 constexpr double noise = 1.015;
 constexpr double clearly_worse = 1.08;
 
-double time_of(const Config& config, std::size_t size) {
-  return config.times.empty() ? INFINITY : config.times[size];
-}
-
 template <class Configs>
 auto& leader_of(Configs& configs, std::size_t size) {
-  return *std::ranges::min_element(configs, {}, [&](const Config& config) { return time_of(config, size); });
+  return *std::ranges::min_element(configs, {}, [&](const Config& config) { return config.time_at(size); });
 }
 
 bool is_count(const std::string& value) { return value.find_first_not_of("0123456789") == std::string::npos; }
@@ -39,7 +35,7 @@ class Climb {
       const double reach = family_.variant->is_users ? hopeless_for_users
                            : size + 1 == sizes       ? hopeless
                                                      : hopeless_when_small;
-      const double best = time_of(leader_of(family_.configs, size), size);
+      const double best = leader_of(family_.configs, size).time_at(size);
       // A default that gives a wrong answer, or does not compile, says nothing of the other configs.
       const bool failed = size == 0 && !std::isfinite(best);
       if (!failed && (!std::isfinite(best) || lag(rivals_, family_.track, size, best) > reach)) continue;
@@ -57,9 +53,9 @@ class Climb {
   }
 
   void relaunch_contenders(std::size_t size) {
-    const double reach = clearly_worse * time_of(leader_of(family_.configs, size), size);
+    const double reach = clearly_worse * leader_of(family_.configs, size).time_at(size);
     for (const Config& contender : family_.configs) {
-      if (time_of(contender, size) > reach) continue;
+      if (contender.time_at(size) > reach) continue;
       for (Config& config : family_.configs) {
         if (config.program == contender.program) try_once(config);
       }
@@ -70,7 +66,7 @@ class Climb {
   const Config& centre_for(std::size_t size) {
     const Config& leader = leader_of(family_.configs, size);
     for (const Config* centre : centres_) {
-      if (time_of(*centre, size) <= noise * time_of(leader, size)) return *centre;
+      if (centre->time_at(size) <= noise * leader.time_at(size)) return *centre;
     }
     return *centres_.emplace_back(&leader);
   }
@@ -84,7 +80,7 @@ class Climb {
       const auto config = std::ranges::find(family_.configs, settings, &Config::settings);
       if (config == family_.configs.end()) return false;
       try_once(*config);
-      return time_of(*config, size) > clearly_worse * time_of(centre, size);
+      return config->time_at(size) > clearly_worse * centre.time_at(size);
     };
     std::vector<std::string> values = tunable.values;
     if (!std::ranges::all_of(values, is_count)) {
@@ -109,7 +105,7 @@ class Climb {
 double lag(std::span<const Family> families, Track track, std::size_t size, double time) {
   double best = time;
   for (const Family& family : families) {
-    if (family.track == track) best = std::min(best, time_of(leader_of(family.configs, size), size));
+    if (family.track == track) best = std::min(best, leader_of(family.configs, size).time_at(size));
   }
   return time / best;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "harness/measure/lineup.hpp"
@@ -13,6 +14,9 @@ struct Config {
   std::size_t program = 0;
   /// At each size, the smallest first; infinite where it did not run. Empty until it is tried.
   std::vector<double> times;
+
+  /// Infinite also if it was not tried.
+  [[nodiscard]] double time_at(std::size_t size) const { return times.empty() ? INFINITY : times[size]; }
 };
 
 /// Selection needs each backend's best for each kind of input, since a copy may cost more than a kernel.

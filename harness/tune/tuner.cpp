@@ -126,8 +126,7 @@ class Tuner {
     std::set<Track> seen;
     for (Family& family : families_) {
       Config& first = family.configs[0];
-      if (seen.insert(family.track).second && !first.times.empty() && std::isfinite(first.times[0]))
-        probe(family, first);
+      if (seen.insert(family.track).second && std::isfinite(first.time_at(0))) probe(family, first);
     }
   }
 
@@ -174,7 +173,7 @@ class Tuner {
     std::map<Track, std::multimap<double, std::pair<const Family*, const Config*>>> tracks;
     for (const Family& family : families_) {
       for (const Config& config : family.configs) {
-        if (!config.times.empty() && std::isfinite(config.times[size]))
+        if (std::isfinite(config.time_at(size)))
           tracks[family.track].insert({config.times[size], {&family, &config}});
       }
     }

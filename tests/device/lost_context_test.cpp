@@ -30,11 +30,8 @@ TEST_F(LostContext, InARaceCostsOnlyTheGlBackends) {
   Machine own({});
   const_cast<Gl&>(own.gl().gl()).DispatchCompute = [](GLuint, GLuint, GLuint) { lose(); };
   Fixture fixture({{&blur, make_problem(blur, input.shape(), parameters)}}, Pattern::noise);
-  Monitor monitor;
-  Selector untuned(own, {});
-  const Lineup lineup{{Backend::gl_compute, Backend::gl_fragment, Backend::opencl}};
   const std::vector<Result> rows =
-      Racer(own, monitor).race(fixture, line_up(own, untuned, fixture.works(), lineup), {.timed = false});
+      verify(fixture, {{Backend::gl_compute, Backend::gl_fragment, Backend::opencl}}, own);
 
   ASSERT_EQ(rows.size(), 3);
   for (const Result& row : rows) {

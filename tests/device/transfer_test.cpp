@@ -114,12 +114,8 @@ TEST_F(Transfers, DifferentGpusAreBothNamedAndGetALabelledCopy) {
 
   const Workload blur = blur_workload();
   Fixture fixture({{&blur, make_problem(blur, {{33, 9}, formats::rgba8}, {{"taps", "3"}})}}, Pattern::noise);
-  Monitor monitor;
-  Selector untuned(apart, {});
   const Lineup lineup{.backends = {Backend::opencl}, .placement = {Place::gl_texture, Place::gl_texture}};
-  const Result row = Racer(apart, monitor)
-                         .race(fixture, line_up(apart, untuned, fixture.works(), lineup), {.timed = false})
-                         .at(0);
+  const Result row = verify(fixture, lineup, apart).at(0);
   EXPECT_EQ(row.status, Status::ok) << row.reason;
   EXPECT_THAT(row.route, testing::StartsWith("host-"));
 }

@@ -28,11 +28,11 @@ void DeviceTest::SetUp() {
   machine().gl().context().make_current();
 }
 
-std::vector<Result> DeviceTest::verify(Fixture& fixture, const Lineup& lineup) {
+std::vector<Result> DeviceTest::verify(Fixture& fixture, const Lineup& lineup, Machine& on) {
   Monitor monitor;
-  Selector untuned(machine(), {});
-  return Racer(machine(), monitor)
-      .race(fixture, line_up(machine(), untuned, fixture.works(), lineup), {.timed = false, .max_error = 3});
+  Selector untuned(on, {});
+  return Racer(on, monitor)
+      .race(fixture, line_up(on, untuned, fixture.works(), lineup), {.timed = false, .max_error = 3});
 }
 
 std::vector<Result> DeviceTest::expect_right(const Workload& workload, Image input,

@@ -16,7 +16,7 @@ class DeviceTest : public testing::Test {
   static Device& device(Backend backend) { return machine().device(api_of(backend)); }
 
   /// Verifies, and does not time.
-  static std::vector<Result> verify(Fixture& fixture, const Lineup& lineup);
+  static std::vector<Result> verify(Fixture& fixture, const Lineup& lineup, Machine& on = machine());
   /// Verifies the contenders on an image, and expects each to be right or unsupported. Returns those that are
   /// right.
   static std::vector<Result> expect_right(const Workload& workload, Image input, const Settings& parameters,

@@ -47,9 +47,7 @@ class Search : public testing::Test {
   }
 
   static std::string best(const Family& family, std::size_t size) {
-    const auto time = [&](const Config& config) {
-      return config.times.empty() ? INFINITY : config.times[size];
-    };
+    const auto time = [&](const Config& config) { return config.time_at(size); };
     return to_string(std::ranges::min(family.configs, {}, time).settings);
   }
 
