@@ -55,7 +55,9 @@ void check_readable(const fs::path& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0 || ::access(path.c_str(), R_OK) != 0) refuse("read", path);
   if (S_ISDIR(status.st_mode)) bad_input("cannot read {}: it is a folder", path.string());
-  if (S_ISREG(status.st_mode) && status.st_size == 0) bad_input("cannot read {}: it is empty", path.string());
+  if (!S_ISREG(status.st_mode))
+    bad_input("cannot read {}: it is a pipe or a device; save it to a file first", path.string());
+  if (status.st_size == 0) bad_input("cannot read {}: it is empty", path.string());
 }
 
 std::string read_text_file(const fs::path& path, std::size_t max_bytes) {

@@ -10,7 +10,7 @@
 // the file and the cause.
 namespace crosspass {
 
-/// Refuses a folder, a missing file and an empty one.
+/// Refuses a folder, a pipe, a missing file and an empty one.
 void check_readable(const std::filesystem::path& path);
 /// Text in UTF-16 is refused by name.
 std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes);

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <mutex>
 
+#include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/parallel.hpp"
@@ -90,6 +91,18 @@ std::string describe_samples(const VipsImage& image) {
 /// Only ImageMagick reads BMP. It is let at nothing else, since it would take PDF, SVG and OpenEXR too.
 void admit_bmp(bool admit) { vips_operation_block_set("VipsForeignLoadMagick", admit ? FALSE : TRUE); }
 
+/// A page that is at most half as large is a preview or a level of a pyramid, and adds nothing.
+void refuse_more_pages(const Calls& calls, const std::string& path, VipsImage& first) {
+  int pages = 1;
+  if (vips_image_get_typeof(&first, VIPS_META_N_PAGES) != 0)
+    vips_image_get_int(&first, VIPS_META_N_PAGES, &pages);
+  if (pages <= 1) return;
+  const Ref<VipsSource> source = calls.own(vips_source_new_from_file(path.c_str()));
+  const Picture second = calls.own(vips_image_new_from_source(source.get(), "", "page", 1, nullptr));
+  if (second->Xsize > divide_up(first.Xsize, 2) || second->Ysize > divide_up(first.Ysize, 2))
+    calls.refuse(fmt::format("it has {} pages or frames; save the one that you want by itself", pages));
+}
+
 Picture open_image(const Calls& calls, const std::string& path) {
   check_readable(path);
   std::string magic(2, '\0');
@@ -98,8 +111,10 @@ Picture open_image(const Calls& calls, const std::string& path) {
 
   // As a source, because libvips takes the end of a name like "a[1]" for options.
   const Ref<VipsSource> source = calls.own(vips_source_new_from_file(path.c_str()));
-  return calls.own(vips_image_new_from_source(source.get(), "", "access", VIPS_ACCESS_SEQUENTIAL, "fail_on",
-                                              VIPS_FAIL_ON_ERROR, nullptr));
+  Picture picture = calls.own(vips_image_new_from_source(source.get(), "", "access", VIPS_ACCESS_SEQUENTIAL,
+                                                         "fail_on", VIPS_FAIL_ON_ERROR, nullptr));
+  refuse_more_pages(calls, path, *picture);
+  return picture;
 }
 
 FileTraits traits_of(const Calls& calls, VipsImage& image) {

@@ -140,6 +140,16 @@ TEST_F(ImageFiles, OddNamesWorkAndAProfileTravels) {
   expect_blurred(channels_of(result), channels_of(file), "the profiled file");
 }
 
+TEST_F(ImageFiles, PagesAreNotDroppedButAPreviewIs) {
+  const cv::Mat page(9, 21, CV_8UC1, cv::Scalar(7));
+  ASSERT_TRUE(cv::imwrite(folder / "stack.tif", std::vector{page, page, page}));
+  expect_refused("run blur --input stack.tif --output a.tif", "cannot read stack.tif: it has 3 pages");
+
+  ASSERT_TRUE(cv::imwrite(folder / "preview.tif", std::vector{page, cv::Mat(5, 11, CV_8UC1, cv::Scalar(9))}));
+  EXPECT_THAT(crosspass("run histogram --input preview.tif --output -").out,
+              HasSubstr("\n7,189\n8,0\n9,0\n"));
+}
+
 TEST_F(ImageFiles, AFormatThatWouldLoseDepthOrChannelsIsRefused) {
   for (const auto& [name, type] :
        {std::pair("deep.png", CV_16UC3), {"alpha.png", CV_8UC4}, {"float.tif", CV_32FC1}}) {
