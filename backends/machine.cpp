@@ -36,14 +36,14 @@ Place place_of(Api api, Storage storage) {
   return storage == Storage::image ? Place::cl_image : Place::cl_buffer;
 }
 
-Machine::Machine(const MachineOptions& options) {
+Machine::Machine(const MachineOptions& options) : guard_(options.guard) {
   Side& cl = side(Api::opencl);
   std::vector<ClCandidate> candidates;
   if (options.cl_queue != nullptr) {
     cl_ = std::make_unique<ClDevice>(options.cl_queue);
     candidates.push_back({cl_->platform(), cl_->id(), cl_->info()});
   } else if (options.use_cl) {
-    note(cl.absence, attempt([&] { candidates = find_cl_devices(); }));
+    note(cl.absence, attempt_guarded("finding OpenCL devices", [&] { candidates = find_cl_devices(); }));
   }
   for (const ClCandidate& candidate : candidates) cl.found.push_back(candidate.info);
   std::vector<std::unique_ptr<GlContext>> contexts = open_contexts(options);
@@ -53,7 +53,7 @@ Machine::Machine(const MachineOptions& options) {
       accept(Api::opengl, pairing.gl, options) ? std::move(contexts[*pairing.gl]) : nullptr;
   contexts.clear();
   if (context) {
-    note(side(Api::opengl).absence, attempt([&] {
+    note(side(Api::opengl).absence, attempt_guarded("opening the OpenGL device", [&] {
            context->make_current();
            gl_ = std::make_unique<GlDevice>(std::move(context));
          }));
@@ -65,27 +65,37 @@ Machine::Machine(const MachineOptions& options) {
     // Sharing has to be asked for when the context is made. If that fails, all else can still work.
     const ClCandidate& candidate = candidates[*pairing.cl];
     if (gl_ && same_hardware(gl_->info(), candidate.info)) {
-      sharing_failure_ = attempt([&] {
+      sharing_failure_ = attempt_guarded("opening the OpenCL device for sharing", [&] {
         cl_ = std::make_unique<ClDevice>(candidate, gl_sharing_properties(candidate.platform, candidate.id));
       });
     }
-    if (!cl_) note(cl.absence, attempt([&] { cl_ = std::make_unique<ClDevice>(candidate); }));
+    if (!cl_) {
+      note(cl.absence, attempt_guarded("opening the OpenCL device",
+                                       [&] { cl_ = std::make_unique<ClDevice>(candidate); }));
+    }
   }
 }
 
 Machine::~Machine() = default;
 
+std::optional<Error> Machine::attempt_guarded(const std::string& name,
+                                              const MachineOptions::Step& step) const {
+  return attempt([&] { guard_(name, step); });
+}
+
 std::vector<std::unique_ptr<GlContext>> Machine::open_contexts(const MachineOptions& options) {
   Side& gl = side(Api::opengl);
   std::vector<GlContextFactory> factories;
-  if (options.use_egl)
-    note(gl.absence, attempt([&] { factories = egl_context_factories(options.gl_debug); }));
+  if (options.use_egl) {
+    note(gl.absence, attempt_guarded("finding EGL devices",
+                                     [&] { factories = egl_context_factories(options.gl_debug); }));
+  }
   if (options.other_context) factories.insert(factories.begin(), options.other_context);
 
   std::vector<std::unique_ptr<GlContext>> contexts;
-  for (const GlContextFactory& factory : factories) {
-    note(gl.absence, attempt([&] {
-           std::unique_ptr<GlContext> context = factory();
+  for (std::size_t i = 0; i < factories.size(); ++i) {
+    note(gl.absence, attempt_guarded(fmt::format("making OpenGL context {}", i), [&] {
+           std::unique_ptr<GlContext> context = factories[i]();
            gl.found.push_back(describe_gl_device(load_gl(*context), *context));
            contexts.push_back(std::move(context));
          }));
@@ -134,9 +144,8 @@ Route& Machine::route(const Way& way) {
   if (is_new && way.route == RouteKind::gl_sharing && sharing_failure_) {
     probed.failure = sharing_failure_;
   } else if (is_new) {
-    const auto probe = [&] { probed.route = open_way(way, gl(), cl()); };
     probed.failure =
-        attempt([&] { probe_runner_ ? probe_runner_("the probe of " + entry->first, probe) : probe(); });
+        attempt_guarded("the probe of " + entry->first, [&] { probed.route = open_way(way, gl(), cl()); });
   }
   if (probed.failure) throw Error(ErrorCode::unsupported, probed.failure->what(), probed.failure->log());
   return *probed.route;

@@ -20,6 +20,8 @@ struct _cl_command_queue;  // NOLINT(bugprone-reserved-identifier,readability-id
 namespace crosspass {
 
 struct MachineOptions {
+  using Step = std::function<void()>;
+
   DeviceFilters filters;
   bool use_cl = true;
   bool use_egl = true;
@@ -29,6 +31,10 @@ struct MachineOptions {
   _cl_command_queue* cl_queue = nullptr;
   bool require_gpu = false;
   bool gl_debug = false;
+  /// Runs each step in which a driver starts, or a way is first used. A caller may want to survive its crash.
+  std::function<void(const std::string& name, const Step&)> guard = [](const std::string&, const Step& step) {
+    step();
+  };
 };
 
 /// Where data starts and ends, and how it may cross. What is left out is as the stages like it.
@@ -52,9 +58,6 @@ Place place_of(Api api, Storage storage);
 /// The device of each API that is in use, and the ways between them. Either may be missing.
 class Machine : Immovable {
  public:
-  /// Runs the first use of a way, which a caller may want to guard.
-  using ProbeRunner = std::function<void(const std::string& name, const std::function<void()>& probe)>;
-
   /// Leaves the GL context current. It throws only for a filter that matches nothing.
   explicit Machine(const MachineOptions& options);
   ~Machine();
@@ -81,7 +84,6 @@ class Machine : Immovable {
   Route& route(const Way& way);
   /// The most preferred way that works and fits the placement.
   Route& route(const Placement& placement);
-  void run_probes_with(ProbeRunner runner) { probe_runner_ = std::move(runner); }
 
   /// Where a stage's inputs or outputs are for a caller that keeps them in `place`.
   [[nodiscard]] Ends ends(std::optional<Place> place, const Stage& stage, Role role) const;
@@ -100,14 +102,15 @@ class Machine : Immovable {
   Side& side(Api api) { return sides_[static_cast<std::size_t>(api)]; }
   std::vector<std::unique_ptr<GlContext>> open_contexts(const MachineOptions& options);
   bool accept(Api api, std::optional<std::size_t> index, const MachineOptions& options);
+  std::optional<Error> attempt_guarded(const std::string& name, const MachineOptions::Step& step) const;
 
+  decltype(MachineOptions::guard) guard_;
   std::array<Side, 2> sides_;
   // In this order, routes go first and the GL context last.
   std::unique_ptr<GlDevice> gl_;
   std::unique_ptr<ClDevice> cl_;
   std::map<std::string, Probed> ways_;
   std::optional<Error> sharing_failure_;
-  ProbeRunner probe_runner_;
 };
 
 }  // namespace crosspass

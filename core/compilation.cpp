@@ -77,7 +77,7 @@ Error compile_error(std::string_view log, const Source& source) {
   const auto complaint = std::ranges::find_if(
       lines, [](const std::string& line) { return lower_case(line).find("error") != std::string::npos; });
   const std::string name = source.files.empty() ? "a kernel" : source.files[0];
-  return {ErrorCode::compile,
+  return {source.is_built_in ? ErrorCode::driver : ErrorCode::compile,
           fmt::format("{} does not compile: {}{}", name, complaint != lines.end() ? *complaint : lines[0],
                       foreign_character_hint(source)),
           located};

@@ -15,7 +15,7 @@ Source with_defines(const Source& source, const Defines& defines);
 /// Rewrites a compiler's line numbers in `source` as "file:line" in the files that it came from.
 std::string locate_messages(std::string_view log, const Source& source);
 
-/// A `compile` error whose message is the log's first complaint.
+/// An error whose message is the log's first complaint.
 Error compile_error(std::string_view log, const Source& source);
 
 }  // namespace crosspass

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/fail.hpp"
+#include "crosspass/source.hpp"
 
 namespace crosspass {
 
@@ -18,6 +19,13 @@ inline std::string_view embedded_text(std::span<const EmbeddedFile> files, std::
     if (file.path == path) return file.text;
   }
   bad_input("there is no built-in file {}", path);
+}
+
+inline Source embedded_source(std::span<const EmbeddedFile> files, const std::string& path) {
+  Source source =
+      load_source(path, [&](const std::string& file) { return std::string(embedded_text(files, file)); });
+  source.is_built_in = true;
+  return source;
 }
 
 }  // namespace crosspass

@@ -58,7 +58,7 @@ class Selector {
 };
 
 /// What `attempt` returns for the first option that the device does not turn down. A fault in the request
-/// or in a kernel is not hidden by trying another.
+/// or in a user's kernel is not hidden by trying another.
 template <class Attempt>
 auto first_that_works(std::span<const Option> options, const Attempt& attempt) {
   std::optional<Error> first_failure;

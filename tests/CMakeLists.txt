@@ -40,8 +40,11 @@ crosspass_test(image_files_test SOURCES command/image_files_test.cpp
 add_executable(emulated_ptx_test device/emulated_ptx_test.cpp)
 crosspass_configure(emulated_ptx_test)
 target_link_libraries(emulated_ptx_test PRIVATE crosspass_test_support)
-target_compile_definitions(command_test PRIVATE CROSSPASS_EMULATED_PTX_TEST="$<TARGET_FILE:emulated_ptx_test>")
-add_dependencies(command_test crosspass_command emulated_ptx_test)
+add_library(crashing_driver MODULE command/crashing_driver.cpp)
+crosspass_configure(crashing_driver)
+target_compile_definitions(command_test PRIVATE CROSSPASS_EMULATED_PTX_TEST="$<TARGET_FILE:emulated_ptx_test>"
+  CROSSPASS_CRASHING_DRIVER="$<TARGET_FILE:crashing_driver>")
+add_dependencies(command_test crosspass_command emulated_ptx_test crashing_driver)
 add_dependencies(image_files_test crosspass_command)
 
 add_library(test_layer SHARED layer/layer.cpp)

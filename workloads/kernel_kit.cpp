@@ -86,10 +86,7 @@ Resource constant_words(const std::string& name, std::span<const std::uint32_t> 
           {bytes.begin(), bytes.end()}};
 }
 
-Source builtin_source(const std::string& path) {
-  return load_source(
-      path, [](const std::string& file) { return std::string(embedded_text(embedded_kernels(), file)); });
-}
+Source builtin_source(const std::string& path) { return embedded_source(embedded_kernels(), path); }
 
 PassBuilder::PassBuilder(Backend backend, std::string_view stem, PixelFormat format) : backend_(backend) {
   kernel_.source = builtin_source(backend == Backend::opencl ? fmt::format("kernels_cl/{}.cl", stem)

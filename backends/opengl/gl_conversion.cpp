@@ -24,9 +24,7 @@ Plan conversion_plan(const Layout& from, const Layout& to) {
   const std::size_t stride_words = rows.stride / 4;
 
   const Kernel kernel{
-      load_source(
-          "backends/opengl/convert.glsl",
-          [](const std::string& path) { return std::string(embedded_text(embedded_gl_shaders(), path)); }),
+      embedded_source(embedded_gl_shaders(), "backends/opengl/convert.glsl"),
       {{"FORMAT", to_string(bare_bits(format))},
        {"PIXEL_BITS", std::to_string(8 * format.pixel_bytes())},
        {"TO_BUFFER", to_buffer ? "1" : "0"}},

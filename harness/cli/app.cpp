@@ -139,10 +139,9 @@ void App::reopen_machine(const DeviceFilters& filters) {
   machine_.reset();
   MachineOptions wanted = machine_options();
   wanted.filters = filters;
+  wanted.guard = std::bind_front(&Console::guard, &console);
   machine_ = std::make_unique<Machine>(wanted);
   if (has_users_kernels_ && machine_->has(Api::opencl)) machine_->cl().leave_room_for_overruns();
-  machine_->run_probes_with(
-      [this](const std::string& name, const std::function<void()>& probe) { console.guard(name, probe); });
 }
 
 Selector& App::selector() {

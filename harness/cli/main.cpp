@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <csignal>
 #include <map>
 
@@ -33,9 +34,11 @@ int main(int count, char** arguments) {
   try {
     const std::optional<Options> options = parse_arguments(count, arguments);
     if (!options) return exit_status::ok;
-    return supervise(Seconds(options->timeout), [&](Worker& worker) { return dispatch(*options, worker); });
+    // A user's own image may rightly take any time.
+    const Seconds timeout(options->timeout.value_or(options->command == "run" ? INFINITY : 60));
+    return supervise(timeout, [&](Worker& worker) { return dispatch(*options, worker); });
   } catch (const Error& error) {
-    const bool has_more = error.code() == ErrorCode::compile && error.log().find('\n') != std::string::npos;
+    const bool has_more = error.log().find('\n') != std::string::npos;
     return complain(error.what() + (has_more ? "\n" + error.log() : ""), exit_status_for(error.code()));
   } catch (const std::bad_alloc&) {
     return complain("out of memory", exit_status::could_not_run);

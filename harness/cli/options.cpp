@@ -120,7 +120,7 @@ class Declarer {
         .text("--context", options_.context, "KIND", "auto (default), egl or glfw")
         .flag("--require-gpu", options_.require_gpu, "runs nothing on a software device")
         .number("--timeout", options_.timeout, "SECONDS",
-                "gives up on a case that hangs for this long (default 60)");
+                "gives up on a case that hangs for this long (default 60; for run, never)");
   }
 
   Declarer& tuning() {

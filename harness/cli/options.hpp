@@ -37,7 +37,7 @@ struct Options {
 
   // How to measure.
   std::optional<double> budget;
-  double timeout = 60;
+  std::optional<double> timeout;
   bool cold = false;
   bool per_pass = false;
   bool explain = false;

@@ -9,8 +9,8 @@ namespace crosspass {
 enum class ErrorCode {
   bad_input,    ///< The request is malformed, whatever the device.
   unsupported,  ///< The request is sound, but this device or variant cannot serve it.
-  compile,      ///< A kernel did not compile; `log()` has the compiler's words.
-  driver,       ///< A driver call failed.
+  compile,      ///< A kernel of yours did not compile; `log()` has the compiler's words.
+  driver,       ///< A driver call failed, or a built-in kernel did not compile.
 };
 
 /// The one exception type that crosspass throws. `what()` is a single line that names the cause.

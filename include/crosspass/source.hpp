@@ -16,6 +16,7 @@ struct Source {
   std::string text;
   std::vector<std::string> files;  ///< The top file comes first.
   std::vector<Origin> origins;     ///< One for each line of `text`.
+  bool is_built_in = false;        ///< If it does not compile, the fault is then the driver's.
 };
 
 /// Returns a file's text, or throws `Error`.

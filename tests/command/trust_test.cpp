@@ -48,6 +48,8 @@ TEST_F(BadInput, InImagesIsNamedAndLeavesNoOutput) {
   folder.write("a.pdf", "%PDF-1.4\n");
   expect_refused("run blur --input empty.png --output out.png", "it is empty");
   expect_refused("run blur --input . --output out.png", "it is a folder");
+  ASSERT_EQ(shell("mkfifo pipe.png").status, 0);
+  expect_refused("run blur --input pipe.png --output out.png", "it is a pipe");
   expect_refused("run blur --input nowhere.png --output out.png", "No such file");
   for (const std::string name : {"huge.pgm", "a.svg", "a.pdf"})
     expect_refused("run blur --input " + name + " --output out.png", "cannot read " + name);
@@ -159,6 +161,20 @@ TEST_F(BadDrivers, NoEglDriver) {
 TEST_F(BadDrivers, NoEglLibrary) {
   expect_survives("touch libEGL.so.1; DISPLAY= LD_LIBRARY_PATH=$PWD", "gl-fragment", "EGL is not installed");
 }
+TEST_F(BadDrivers, AnOpenClDriverThatCrashesAsItStarts) {
+  const std::string fault = "OCL_ICD_VENDORS='" CROSSPASS_CRASHING_DRIVER "'";
+  expect_survives(fault, "opencl", "crashed the process");
+  write_picture("a.ppm");
+  EXPECT_THAT(crosspass("run blur --taps 3 --input a.ppm --output a.png", fault).err,
+              HasSubstr("blur: gl-compute"));
+}
+TEST_F(BadDrivers, AnEglDriverThatCrashesAsItStarts) {
+  folder.write(
+      "egl.json",
+      Json{{"file_format_version", "1.0.0"}, {"ICD", {{"library_path", CROSSPASS_CRASHING_DRIVER}}}}.dump());
+  expect_survives("DISPLAY= __EGL_VENDOR_LIBRARY_FILENAMES=$PWD/egl.json", "gl-compute",
+                  "crashed the process");
+}
 TEST_F(BadDrivers, GlOlderThan43) {
   expect_survives("MESA_GL_VERSION_OVERRIDE=3.3COMPAT", "gl-compute", "OpenGL 4.3");
 }
@@ -193,6 +209,18 @@ TEST_F(BadDrivers, ACompilerThatFailsIsADriverFailure) {
   const Outcome outcome = crosspass("verify histogram --size 9x9", "POCL_EXTRA_BUILD_FLAGS=-Dposition=+");
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.words(), ContainsRegex("does not compile.* gl-fragment/scatter correct"));
+}
+
+TEST_F(BadDrivers, RunSaysWhyItPassedABackendOver) {
+  write_picture("a.ppm");
+  const std::string run = "run histogram --input a.ppm --output -";
+  const std::string fault = "POCL_EXTRA_BUILD_FLAGS=-Dkernel=+";
+  const Outcome outcome = crosspass(run, fault);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.words(),
+              ContainsRegex("histogram: opencl .* failed: .*does not compile.* histogram: gl-compute"));
+  EXPECT_EQ(outcome.out, crosspass(run).out);
+  EXPECT_EQ(crosspass(run + " --backend opencl", fault).status, 3);
 }
 
 TEST_F(BadDrivers, SoftwareIsLabelledAndRequireGpuRefusesIt) {

@@ -1,4 +1,6 @@
 // Users' own kernels through the command. The first two tests are docs/tutorial.md.
+#include <fmt/core.h>
+
 #include "tests/support/command.hpp"
 
 namespace crosspass {
@@ -92,6 +94,27 @@ TEST_F(OwnKernels, ACrashOrAHangCostsOnlyThatCase) {
   EXPECT_THAT(outcome.words(), HasSubstr("hang.cl error: it did not finish within 4 s"));
   EXPECT_EQ(outcome.json()["benchmarks"].size(), 2);
   EXPECT_EQ(outcome.err.find("compare, 16x16"), outcome.err.rfind("compare, 16x16"));
+}
+
+TEST_F(OwnKernels, RunMovesOnFromAKernelThatCrashesOrHangs) {
+  if (!has_software_devices()) GTEST_SKIP() << "a kernel must never be made to hang a GPU";
+  write_picture("a.ppm");
+  ASSERT_EQ(crosspass("new mine").status, 0);
+  ASSERT_EQ(crosspass("run ./mine --backend gl-compute --input a.ppm --output gl.png").status, 0);
+  for (const auto& [body, cause] :
+       {std::pair("sharpened[1L << 44] = 1;", "it crashed the process"),
+        {"while (lines > 0) sharpened[0] = 1;", "it did not finish within 4 s"}}) {
+    folder.write("mine/sharpen.cl",
+                 fmt::format("kernel void f(global const uint* picture, volatile global uint* sharpened,"
+                             "int columns, int lines, float amount) {{ {} }}",
+                             body));
+    const Outcome outcome = crosspass("run ./mine --input a.ppm --output out.png --timeout 4",
+                                      "ASAN_OPTIONS=$ASAN_OPTIONS:handle_segv=0");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, HasSubstr(std::string("failed: ") + cause));
+    EXPECT_EQ(folder.read("out.png"), folder.read("gl.png"));
+    std::filesystem::remove(folder / "out.png");
+  }
 }
 
 TEST_F(OwnKernels, AConfigThatHangsCostsTheTunerNeitherItsBudgetNorItsFindings) {

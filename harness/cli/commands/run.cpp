@@ -33,10 +33,11 @@ std::vector<Option> options_for(App& app, const Work& work, const Lineup& lineup
 
 /// For a CPU that needs no copy of either image.
 std::optional<Image> run_in_place(Device& device, Prepared& prepared, const Plan& plan, Image& input) {
-  Image output(plan.layouts(Role::output)[0].shape);
   const std::unique_ptr<Memory> from = device.wrap(input, plan.layouts(Role::input)[0]);
+  if (!from) return std::nullopt;
+  Image output(plan.layouts(Role::output)[0].shape);
   const std::unique_ptr<Memory> to = device.wrap(output, plan.layouts(Role::output)[0]);
-  if (!from || !to) return std::nullopt;
+  if (!to) return std::nullopt;
   prepared.run(std::array{from.get()}, std::array{to.get()});
   device.finish();
   Memory host(output.view());
@@ -81,18 +82,40 @@ void check_approximation(const App& app, const Work& work, const Image& input, c
     unsupported("its error of {:.3g} levels on this image is past --max-error", error);
 }
 
+/// As in "blur: opencl (strips, not tuned)".
+std::string describe(const Work& work, const Option& option) {
+  return fmt::format("{}: {} ({}, {})", work.workload->name, to_string(option.choice.backend),
+                     option.choice.variant, option.grounds);
+}
+
+/// If this crashes or hangs, the command starts over and moves on to the next option.
+void guard(App& app, const Work& work, const Option& option, const std::function<void()>& step) {
+  app.console.guard(describe(work, option) + to_string(option.choice.config), step);
+}
+
+Image run_checked(App& app, const Work& work, const Option& option, Image& input) {
+  if (input.shape().bytes() == 0) fail(ErrorCode::driver, "the input was lost with the device");
+  const bool approximate = option.candidate.variant->approximate;
+  Image kept = approximate ? Image(input.view()) : Image();
+  Image output;
+  guard(app, work, option, [&] { output = run_option(app, option, approximate ? kept : input); });
+  if (approximate) check_approximation(app, work, input, output);
+  return output;
+}
+
 Image run_stage(App& app, const Work& work, const Lineup& lineup, Image input) {
+  std::string passed_over;
   return first_that_works(options_for(app, work, lineup), [&](const Option& option) {
-    if (input.shape().bytes() == 0) fail(ErrorCode::driver, "the input was lost with the device");
-    const bool approximate = option.candidate.variant->approximate;
-    Image kept = approximate ? Image(input.view()) : Image();
-    Image output = run_option(app, option, approximate ? kept : input);
-    if (approximate) check_approximation(app, work, input, output);
-    const DeviceInfo& device = app.machine().device(api_of(option.choice.backend)).info();
-    app.console.note(fmt::format("{}: {} ({}, {}) on {}{}", work.workload->name,
-                                 to_string(option.choice.backend), option.choice.variant, option.grounds,
-                                 device.name, device.kind == DeviceKind::software ? " (software)" : ""));
-    return output;
+    try {
+      Image output = run_checked(app, work, option, input);
+      const DeviceInfo& device = app.machine().device(api_of(option.choice.backend)).info();
+      app.console.note(fmt::format("{}{} on {}{}", passed_over, describe(work, option), device.name,
+                                   device.kind == DeviceKind::software ? " (software)" : ""));
+      return output;
+    } catch (const Error& error) {
+      passed_over += fmt::format("{} failed: {}\n", describe(work, option), error.what());
+      throw;
+    }
   });
 }
 
@@ -115,7 +138,8 @@ void compile_ahead(App& app, const Stages& stages, Shape shape, const Settings& 
   attempt([&] {
     for (const Work& work : works_for(stages, shape, parameters)) {
       const Option option = options_for(app, work, lineup).front();
-      app.machine().device(api_of(option.choice.backend)).prepare(option.candidate.plan);
+      Device& device = app.machine().device(api_of(option.choice.backend));
+      guard(app, work, option, [&] { device.prepare(option.candidate.plan); });
     }
   });
 }
