@@ -56,8 +56,9 @@ using Values = std::vector<std::string>;
 
 Values rows_for(const Target& target, int halo) {
   const bool of_bytes = target.problem.shape.format.sample_bytes() == 1;
+  if (target.limits.is_cpu) return {"8", "16", "9", "4"};
   // GL gives a compute unit less shared memory than CL does, so it keeps to smaller tiles.
-  if (target.backend == Backend::opencl && !target.limits.is_cpu)
+  if (target.backend == Backend::opencl)
     return of_bytes ? Values{"16", "9", "8", "4"} : Values{"10", "8", "12", "4"};
   // With such halos a group of 128 has 14 runs to a row, so 9 rows keep nearly all of it busy.
   return of_bytes && halo > 4 && halo <= 8 ? Values{"9", "8", "16", "4"} : Values{"8", "9", "16", "4"};
