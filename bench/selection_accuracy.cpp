@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/cli/table.hpp"
+#include "harness/measure/cpu_pinning.hpp"
 #include "harness/measure/race.hpp"
 #include "harness/measure/ranking.hpp"
 #include "library/selector.hpp"
@@ -79,6 +80,7 @@ double measure(Racer& racer, Selector& selector, const Probe& probe, Table& tabl
 
 int main(int count, char** arguments) try {
   using namespace crosspass;
+  pin_cpu_driver_threads();
   Machine machine({});
   Monitor monitor;
   Racer racer(machine, monitor);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/cli/table.hpp"
+#include "harness/measure/cpu_pinning.hpp"
 #include "harness/measure/lineup.hpp"
 #include "harness/measure/race.hpp"
 
@@ -50,6 +51,7 @@ double measure(Racer& racer, const TunedKernel& searched, const TunedKernel& bes
 int main(int count, char** arguments) try {
   using namespace crosspass;
   if (count != 3) throw std::runtime_error("name two tuning files: the search's, and the exhaustive one");
+  pin_cpu_driver_threads();
   Machine machine({});
   Monitor monitor;
   Racer racer(machine, monitor);

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "harness/cli/commands/commands.hpp"
+#include "harness/measure/cpu_pinning.hpp"
 
 namespace crosspass {
 namespace {
@@ -31,6 +32,7 @@ int complain(const std::string& message, int status) {
 int main(int count, char** arguments) {
   using namespace crosspass;
   std::signal(SIGXFSZ, SIG_IGN);  // A file that is too large is then an error like a full disk.
+  pin_cpu_driver_threads();
   try {
     const std::optional<Options> options = parse_arguments(count, arguments);
     if (!options) return exit_status::ok;

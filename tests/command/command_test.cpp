@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "tests/support/command.hpp"
 
 #include "core/text.hpp"
@@ -33,6 +35,25 @@ TEST_F(Command, BenchWritesGoogleBenchmarkJsonAloneToStandardOutput) {
   }
   EXPECT_THAT(json["not_timed"].at(0)["reason"].get<std::string>(), HasSubstr("past this device's limit"));
   EXPECT_EQ(split(trim(folder.read("r.csv")), '\n').size(), 4);
+}
+
+TEST_F(Command, PoclIsPinnedUnlessTheUserChoseItsCpusOrThreads) {
+  const long cpus = sysconf(_SC_NPROCESSORS_CONF);
+  if (!has_software_devices() || cpus < 2 || std::stol(shell("nproc").out) != cpus)
+    GTEST_SKIP() << "it needs PoCL, and all of several CPUs";
+  // How many different sets of CPUs the threads have, once the first table is out.
+  const auto cpu_sets = [&](const std::string& before) {
+    return shell("rm -f log; " + before +
+                 R"( "$crosspass" bench histogram --backend opencl --size $(seq -s, -f %gx64 64 2000) >log &
+until grep -qs 'matches the reference' log; do kill -0 $! || exit; sleep 0.05; done
+read worker </proc/$!/task/$!/children
+grep -h Cpus_allowed_list /proc/$worker/task/*/status | sort -u | wc -l; kill -9 $!)")
+        .out;
+  };
+  EXPECT_EQ(cpu_sets(""), std::to_string(cpus + 1) + "\n");
+  EXPECT_EQ(cpu_sets("taskset -c 1"), "1\n");
+  EXPECT_EQ(cpu_sets("POCL_AFFINITY=0"), "1\n");
+  EXPECT_EQ(cpu_sets("POCL_MAX_PTHREAD_COUNT=" + std::to_string(cpus + 1)), "1\n");
 }
 
 TEST_F(Command, ApproximateBlursRunOnlyUnderMaxErrorAndAreRankedApart) {
