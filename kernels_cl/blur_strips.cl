@@ -1,4 +1,4 @@
-// A blur shaped for CPUs. A group of one takes a block of rows, and works 16 samples at a time: it sums
+// A blur shaped for CPUs. A group of one takes a block of rows, and works in vectors of 16 samples: it sums
 // each row's columns into a line that stays in the cache, then sums along that line. There is no barrier.
 #include "samples.cl"
 #include "source.cl"
@@ -6,7 +6,10 @@
 #include "blur_arithmetic.cl"
 
 #define CHANNELS SOURCE_CHANNELS
-#define MARGIN ((RADIUS * CHANNELS + 15) / 16 * 16)
+// Samples taken at a time. They fill a cache line, which rows that share a cache set would otherwise evict
+// before its last use, and their sums do not wait for each other. 64-bit totals leave registers for fewer.
+#define STEP (!IS_FLOAT && BLUR_BITS == 16 ? 32 : 64)
+#define MARGIN ((RADIUS * CHANNELS + STEP - 1) / STEP * STEP)
 
 constant Sample weights[RADIUS + 1] = {WEIGHTS};  // By distance.
 
@@ -56,6 +59,35 @@ typedef uint Lane, Line;
 #define STORE(totals, row, i) IN_ROW(ushort, row, i) = convert_ushort16((totals + 0x80000000ul) >> 32)
 #endif
 
+#define FOR_VECTORS(v, samples) _Pragma("unroll") for (int v = 0; v < STEP / 16; ++v) if (16 * v < (samples))
+
+// `centre` points among the rows, at the one whose line this is.
+FUNCTION void sum_columns(global const uint* const* centre, int i, int samples, Line* line) {
+  Lanes sums[STEP / 16];
+  FOR_VECTORS(v, samples) sums[v] = LOAD(*centre, i + 16 * v) * (Lane)weights[0];
+#pragma unroll UNROLL
+  for (int d = 1; d <= RADIUS; ++d) {
+    FOR_VECTORS(v, samples) {
+      const int at = i + 16 * v;
+      sums[v] = ADD_PAIR(sums[v], LOAD(centre[-d], at), LOAD(centre[d], at), (Lane)weights[d]);
+    }
+  }
+  FOR_VECTORS(v, samples) IN_LINE(line + 16 * v) = TO_LINE(sums[v]);
+}
+
+FUNCTION void sum_along(const Line* line, int i, int samples, global uint* row) {
+  Totals totals[STEP / 16];
+  FOR_VECTORS(v, samples) totals[v] = TERM(line + 16 * v) * (Line)weights[0];
+#pragma unroll UNROLL
+  for (int d = 1; d <= RADIUS; ++d) {
+    FOR_VECTORS(v, samples) {
+      const Line* at = line + 16 * v;
+      totals[v] = ADD_PAIR(totals[v], TERM(at - d * CHANNELS), TERM(at + d * CHANNELS), (Line)weights[d]);
+    }
+  }
+  FOR_VECTORS(v, samples) STORE(totals[v], row, i + 16 * v);
+}
+
 KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
   Line line[SPAN + 2 * MARGIN + 32] __attribute__((aligned(64)));
   const int row_samples = source_size.x * CHANNELS;
@@ -72,13 +104,12 @@ KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
     for (int d = -RADIUS; d <= RADIUS; ++d)
       rows[RADIUS + d] = source_row(SOURCE, border(y + d, source_size.y));
 
-    for (int next = max(origin, 0); next < min(right + MARGIN, row_samples); next += 16) {
+    const int end = min(right + MARGIN, row_samples);
+    int next = max(origin, 0);
+    for (; next + STEP <= end; next += STEP) sum_columns(rows + RADIUS, next, STEP, line + (next - origin));
+    for (; next < end; next += 16) {
       const int i = min(next, last_vector);
-      Lanes sums = LOAD(rows[RADIUS], i) * (Lane)weights[0];
-#pragma unroll UNROLL
-      for (int d = 1; d <= RADIUS; ++d)
-        sums = ADD_PAIR(sums, LOAD(rows[RADIUS - d], i), LOAD(rows[RADIUS + d], i), (Lane)weights[d]);
-      IN_LINE(line + (i - origin)) = TO_LINE(sums);
+      sum_columns(rows + RADIUS, i, 16, line + (i - origin));
     }
 
     for (int i = max(-RADIUS * CHANNELS, origin); i < 0; ++i) {
@@ -89,15 +120,11 @@ KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
       line[i - origin] = line[border(i / CHANNELS, source_size.x) * CHANNELS + i % CHANNELS - origin];
     }
 
-    for (int next = left; next < right; next += 16) {
+    global uint* row = target_row(TARGET, y);
+    for (next = left; next + STEP <= right; next += STEP) sum_along(line + (next - origin), next, STEP, row);
+    for (; next < right; next += 16) {
       const int i = min(next, last_vector);
-      const Line* centre = line + (i - origin);
-      Totals totals = TERM(centre) * (Line)weights[0];
-#pragma unroll UNROLL
-      for (int d = 1; d <= RADIUS; ++d) {
-        totals = ADD_PAIR(totals, TERM(centre - d * CHANNELS), TERM(centre + d * CHANNELS), (Line)weights[d]);
-      }
-      STORE(totals, target_row(TARGET, y), i);
+      sum_along(line + (i - origin), i, 16, row);
     }
   }
 }
