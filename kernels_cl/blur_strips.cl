@@ -3,26 +3,17 @@
 #include "samples.cl"
 #include "source.cl"
 #include "target.cl"
+#include "rows.cl"
 #include "blur_arithmetic.cl"
 
 #define CHANNELS SOURCE_CHANNELS
 // Samples taken at a time. They fill a cache line, which rows that share a cache set would otherwise evict
-// before its last use, and their sums do not wait for each other. 64-bit totals leave registers for fewer.
-#define STEP (!IS_FLOAT && BLUR_BITS == 16 ? 32 : 64)
+// before its last use, and their sums do not wait for each other.
+#define STEP 64
+#define STEP_ALONG (!IS_FLOAT && BLUR_BITS == 16 ? 16 : STEP)  // 64-bit totals fill the registers sooner.
 #define MARGIN ((RADIUS * CHANNELS + STEP - 1) / STEP * STEP)
 
 constant Sample weights[RADIUS + 1] = {WEIGHTS};  // By distance.
-
-// Some compilers take vload16 apart into scalars, so unaligned vectors go through packed structs.
-#define UNALIGNED(type)                    \
-  typedef struct __attribute__((packed)) { \
-    type##16 value;                        \
-  } unaligned_##type
-UNALIGNED(uchar);
-UNALIGNED(ushort);
-UNALIGNED(uint);
-UNALIGNED(float);
-#define IN_ROW(type, row, i) ((global unaligned_##type*)((global type*)(row) + (i)))->value
 
 // Lanes are the first pass's sums, a Line holds them, and Totals are the second pass's.
 #if IS_FLOAT
@@ -31,11 +22,10 @@ typedef float Lane, Line;
 #define IN_LINE(at) ((unaligned_float*)(at))->value
 #define TO_LINE(lanes) (lanes)
 #define TERM(at) IN_LINE(at)
+#define LOAD samples_at
 #if BLUR_BITS == 16
-#define LOAD(row, i) vload_half16(0, (global const half*)(row) + (i))
 #define STORE(totals, row, i) vstore_half16(totals, 0, (global half*)(row) + (i))
 #else
-#define LOAD(row, i) IN_ROW(float, row, i)
 #define STORE(totals, row, i) IN_ROW(float, row, i) = totals
 #endif
 #elif BLUR_BITS == 8
@@ -55,10 +45,11 @@ typedef uint Lane, Line;
 #define IN_LINE(at) ((unaligned_uint*)(at))->value
 #define TO_LINE(lanes) (lanes)
 #define TERM(at) convert_ulong16(IN_LINE(at))
-#define LOAD(row, i) convert_uint16(IN_ROW(ushort, row, i))
+#define LOAD samples_at
 #define STORE(totals, row, i) IN_ROW(ushort, row, i) = convert_ushort16((totals + 0x80000000ul) >> 32)
 #endif
 
+// With a constant bound, since a compiler may unroll before it inlines.
 #define FOR_VECTORS(v, samples) _Pragma("unroll") for (int v = 0; v < STEP / 16; ++v) if (16 * v < (samples))
 
 // `centre` points among the rows, at the one whose line this is.
@@ -121,7 +112,8 @@ KERNEL blur_strips(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
     }
 
     global uint* row = target_row(TARGET, y);
-    for (next = left; next + STEP <= right; next += STEP) sum_along(line + (next - origin), next, STEP, row);
+    for (next = left; next + STEP_ALONG <= right; next += STEP_ALONG)
+      sum_along(line + (next - origin), next, STEP_ALONG, row);
     for (; next < right; next += 16) {
       const int i = min(next, last_vector);
       sum_along(line + (i - origin), i, 16, row);

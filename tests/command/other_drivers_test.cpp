@@ -8,7 +8,7 @@ namespace {
 const std::string every_kernel[] = {
     "verify --backend opencl --pixel-format r8,rgba8,rgba16,r16f,rgba32f --size 37x11 --pattern noise --taps "
     "5 --block 9 --max-error 3 "
-    "--set cell=4 --set rows=4 --set run=4 --set group=32 --set copies=2 --set access=buffer",
+    "--set cell=4 --set rows=4 --set run=4 --set group=32 --set copies=2 --set ways=8,1 --set access=buffer",
     "verify --backend opencl --pixel-format rgba32f --size 37x11 --taps 5 --block 9 --set rows=4 --set run=4 "
     "--set group=32 --set "
     "access=image",

@@ -50,6 +50,25 @@ TEST_P(Cases, ABlockSumPasses32Bits) {
   EXPECT_FALSE(expect_right(block_sum_workload(), std::move(input), {{"block", "4105"}}, all_here()).empty());
 }
 
+TEST_P(Cases, WhiteBlocksOf16BitsAreExactOnEitherSideOf32Bits) {
+  for (const char* block : {"256", "257"}) {
+    EXPECT_FALSE(expect_right(block_sum_workload(), flat({300, 257}, formats::rgba16, 65535),
+                              {{"block", block}}, all_here())
+                     .empty());
+  }
+}
+
+TEST_P(Cases, EveryValueOf16BitsMayHaveItsOwnBin) {
+  const std::vector<Result> rows =
+      expect_right(histogram_workload(), make_pattern(Pattern::noise, {{67, 19}, formats::rgba16}),
+                   {{"bins", "65536"}}, only(GetParam()));
+  ASSERT_EQ(rows.size(), 1);
+  if (GetParam() == Backend::opencl && device(GetParam()).info().limits.shared_bytes > sizeof(std::uint32_t)
+                                                                                           << 16) {
+    EXPECT_EQ(rows[0].variant, "strips");
+  }
+}
+
 TEST_P(Cases, FewOnesAreSummedExactlyInLargeGroups) {
   Lineup lineup = all_here();
   lineup.tunables = {{"group", {"256"}}};

@@ -9,6 +9,9 @@
 namespace crosspass {
 namespace {
 
+/// For the chain that follows a pass over large cells.
+constexpr int finishing_step = 8;
+
 /// Adds passes that each sum cells of the level before, until a cell is a whole block.
 class Levels {
  public:
@@ -39,6 +42,23 @@ class Levels {
     plan_.passes.push_back(
         pass.dispatch("sum in groups", {group, 1}, cells_,
                       std::size_t{format_.is_float() ? 4U : 8U} * format_.channels * group));
+  }
+
+  /// One group, of one invocation, for each strip of cells.
+  void add_strip_pass() {
+    // 256 x 256 samples of 16 bits add up to less than 2^32, and the line stays in the first cache.
+    const int cell_side = std::min(span_, 256);
+    constexpr int line_samples = 4096;
+    PassBuilder pass = next_level("block_sum_strips", cell_side, !format_.is_float());
+    const int cell_samples = cell_side * format_.channels;
+    const int strip_cells =
+        std::min(line_samples / cell_samples,
+                 rows_per_strip(cells_.width, cells_.height, 8 * target_.limits.compute_units, 1));
+    pass.define("SPAN", line_samples)
+        .uniform("strip_cells", strip_cells)
+        .loops((cell_side + 1) * (strip_cells * cell_samples / 16 + 18) + strip_cells * (cell_side + 8));
+    plan_.passes.push_back(
+        pass.dispatch("sum in strips", {1, 1}, {divide_up(cells_.width, strip_cells), cells_.height}));
   }
 
   /// One invocation for each cell.
@@ -89,12 +109,18 @@ class Levels {
 };
 
 Plan plan_groups(const Target& target, const Settings& config) {
-  constexpr int finishing_step = 8;
   Levels levels(target, config);
   const int group = row_group(config);
   levels.add_group_pass(config.has("cell") ? config.integer("cell", 2, max_image_side) : levels.span(), group,
                         config.integer("loads", 1, 8));
   return levels.finish_with_chain(finishing_step, {{"group", std::to_string(std::min(group, 32))}});
+}
+
+Plan plan_strips(const Target& target, const Settings& /*config*/) {
+  if (!target.limits.is_cpu) unsupported("'strips' is for CPUs");
+  Levels levels(target, {{"access", "buffer"}});
+  levels.add_strip_pass();
+  return levels.finish_with_chain(finishing_step, {{"group", "1"}});
 }
 
 std::vector<Tunable> group_tunables(const Target& target) {
@@ -109,6 +135,11 @@ std::vector<Variant> block_sum_variants() {
   constexpr int least_worth_a_group = 32;
   constexpr int most_for_one_group = 256;
   return {
+      {.name = "strips",
+       .summary = "for CPUs: a strip of blocks to each thread, in wide vectors",
+       .backends = {Backend::opencl},
+       .plan = plan_strips,
+       .suits = [](const Target& target) { return target.limits.is_cpu; }},
       {.name = "single-pass",
        .summary = "one group for each block",
        .backends = {Backend::opencl, Backend::gl_compute},

@@ -23,7 +23,7 @@ Plan plan_strips(const Target& target, const Settings& config) {
   const int span = round_up(config.integer("span", vector_samples, 1 << 16), vector_samples);
   const int across = divide_up(padded_samples - vector_samples + 1, span);
   const int row_iterations =
-      (std::min(span, padded_samples) / 4 + gaussian.radius() + 32) * (gaussian.radius() + 2);
+      (std::min(span, padded_samples) / 2 + gaussian.radius() + 64) * (gaussian.radius() + 2);
   int strip_rows = rows_per_strip(shape.size.height, across, 16 * target.limits.compute_units, 1);
   if (target.limits.loop_iterations != 0)
     strip_rows = std::clamp(target.limits.loop_iterations / row_iterations, 1, strip_rows);

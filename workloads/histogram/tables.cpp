@@ -98,10 +98,12 @@ Plan plan_strips(const Target& target, const Settings& config) {
   const Shape& shape = target.problem.shape;
   const Binning binning = binning_for(target.problem);
   const int ways = config.integer("ways", 1, 16);
-  if (16 % ways != 0 || ways < shape.format.channels)
-    unsupported("ways must divide 16, and be at least the channels");
+  if (16 % ways != 0 || (ways > 1 && ways < shape.format.channels))
+    unsupported("ways must be 1, or divide 16 and be at least the channels");
 
-  const int strip_rows = rows_per_strip(shape.size.height, 1, 8 * target.limits.compute_units, 1);
+  const int groups_in_strip = ways == 1 ? shape.format.channels : 1;
+  const int strip_rows =
+      rows_per_strip(shape.size.height, groups_in_strip, 8 * target.limits.compute_units, 1);
   Plan plan = histogram_plan(target, Path::buffer);
   plan.passes.push_back(clear_counts(target));
   plan.passes.push_back(histogram_pass(target, "histogram_strips", plan, Path::buffer)
@@ -110,7 +112,8 @@ Plan plan_strips(const Target& target, const Settings& config) {
                             .uniform("strip_rows", strip_rows)
                             .loops(std::int64_t{strip_rows} * (samples_per_row(shape) / 16 + 17) +
                                    3L * ways * (binning.bins + 1))
-                            .dispatch("count", {1, 1}, {divide_up(shape.size.height, strip_rows), 1},
+                            .dispatch("count", {1, 1},
+                                      {divide_up(shape.size.height, strip_rows), groups_in_strip},
                                       sizeof(std::uint32_t) * ways * (binning.bins + 1)));
   return plan;
 }
