@@ -12,6 +12,7 @@
 #include "core/samples.hpp"
 #include "harness/cli/table.hpp"
 #include "harness/cli/tables.hpp"
+#include "harness/measure/cpu_pinning.hpp"
 #include "harness/measure/lineup.hpp"
 #include "harness/measure/race.hpp"
 #include "harness/measure/ranking.hpp"
@@ -156,6 +157,7 @@ void run_event(Machine& machine, Selector& tuned, const Event& event) {
 
 int main(int count, char** arguments) try {
   using namespace crosspass;
+  pin_cpu_driver_threads();
   Machine machine({});
   Selector tuned(machine,
                  open_tunings(count > 1 ? std::optional<std::filesystem::path>(arguments[1]) : std::nullopt));

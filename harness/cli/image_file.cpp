@@ -53,6 +53,8 @@ class Calls {
   void check(bool succeeded) const {
     if (succeeded) return;
     std::vector<std::string> lines = split(trim(vips_error_buffer()), '\n');
+    if (lines[0].ends_with("operation is blocked"))
+      refuse("its format is turned off for safety; use PNG or TIFF");
     refuse(lines[0].empty() ? "libvips gave no reason" : lines[0]);
   }
 

@@ -53,6 +53,7 @@ TEST_F(BadInput, InImagesIsNamedAndLeavesNoOutput) {
   expect_refused("run blur --input nowhere.png --output out.png", "No such file");
   for (const std::string name : {"huge.pgm", "a.svg", "a.pdf"})
     expect_refused("run blur --input " + name + " --output out.png", "cannot read " + name);
+  expect_refused("run blur --input a.svg --output out.png", "its format is turned off");
   EXPECT_FALSE(std::filesystem::exists(folder / "out.png"));
 }
 

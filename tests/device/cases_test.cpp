@@ -107,6 +107,11 @@ TEST_P(Cases, AWideFlatBlurOfANarrowImageIsExact) {
                            {{"taps", "101"}, {"sigma", "50"}}, all_here())
                   .size(),
               2);
+    // The widest for which `matrix` is the default in every format.
+    EXPECT_EQ(expect_right(blur_workload(), make_pattern(Pattern::noise, {{6, 383}, format}),
+                           {{"taps", "65"}, {"sigma", "50"}}, only(GetParam()))
+                  .size(),
+              1);
   }
 }
 
