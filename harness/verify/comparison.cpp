@@ -31,10 +31,14 @@ Comparison compare_rows(ConstImageView actual, ConstImageView expected, Toleranc
     for (int i = 0; i < samples_per_row(actual.shape); ++i) {
       const auto value = static_cast<double>(got[i]);
       const auto goal = static_cast<double>(wanted[i]);
-      if (value == goal || (std::isnan(value) && std::isnan(goal))) continue;
-      const double error = std::isfinite(value - goal) ? std::abs(value - goal) : INFINITY;
-      result.max_error = std::max(result.max_error, error);
-      if (std::isfinite(error) && error <= tolerance.absolute + tolerance.relative * std::abs(goal)) continue;
+      // Finite samples are not tested for equality: for floats, that branch is a coin toss.
+      if (const double error = std::abs(value - goal); std::isfinite(error)) {
+        result.max_error = std::max(result.max_error, error);
+        if (error <= tolerance.absolute + tolerance.relative * std::abs(goal)) continue;
+      } else {
+        if (value == goal || (std::isnan(value) && std::isnan(goal))) continue;
+        result.max_error = INFINITY;
+      }
 
       if (result.differing++ == 0)
         std::tie(result.index, result.y, result.expected, result.actual) = std::tie(i, y, goal, value);
