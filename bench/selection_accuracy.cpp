@@ -61,8 +61,10 @@ double measure(Racer& racer, Selector& selector, const Probe& probe, Table& tabl
     if (std::ranges::count(contenders, label, &Contender::label) == 0)
       contenders.push_back({label, {{choice.backend, candidate}}, placement});
   }
-  const std::vector<Result> rows = racer.race(
-      fixture, contenders, {.sampling = {.budget = Seconds(on_cpu ? 0.1 : 0.03), .precision = 0.01}});
+  // A shared CPU's speed changes in bursts, and a few samples can all fall in one.
+  const Sampling sampling = on_cpu ? Sampling{.budget = Seconds(1), .precision = 0.01, .least_samples = 100}
+                                   : Sampling{.budget = Seconds(0.03), .precision = 0.01};
+  const std::vector<Result> rows = racer.race(fixture, contenders, {.sampling = sampling});
   if (!rows[0].is_timed()) throw std::runtime_error(rows[0].name + ": " + rows[0].reason);
 
   const Result& best = *ranked(rows)[0];
