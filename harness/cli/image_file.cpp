@@ -93,16 +93,22 @@ std::string describe_samples(const VipsImage& image) {
 /// Only ImageMagick reads BMP. It is let at nothing else, since it would take PDF, SVG and OpenEXR too.
 void admit_bmp(bool admit) { vips_operation_block_set("VipsForeignLoadMagick", admit ? FALSE : TRUE); }
 
-/// A page that is at most half as large is a preview or a level of a pyramid, and adds nothing.
+/// A page that is at most half as large as the one before is a preview or a level of a pyramid, and adds
+/// nothing.
 void refuse_more_pages(const Calls& calls, const std::string& path, VipsImage& first) {
   int pages = 1;
   if (vips_image_get_typeof(&first, VIPS_META_N_PAGES) != 0)
     vips_image_get_int(&first, VIPS_META_N_PAGES, &pages);
-  if (pages <= 1) return;
-  const Ref<VipsSource> source = calls.own(vips_source_new_from_file(path.c_str()));
-  const Picture second = calls.own(vips_image_new_from_source(source.get(), "", "page", 1, nullptr));
-  if (second->Xsize > divide_up(first.Xsize, 2) || second->Ysize > divide_up(first.Ysize, 2))
-    calls.refuse(fmt::format("it has {} pages or frames; save the one that you want by itself", pages));
+  Size before{first.Xsize, first.Ysize};
+  for (int number = 1; number < pages; ++number) {
+    const Ref<VipsSource> source = calls.own(vips_source_new_from_file(path.c_str()));
+    const Picture page = calls.own(vips_image_new_from_source(source.get(), "", "page", number, nullptr));
+    const Size size{page->Xsize, page->Ysize};
+    const Size half = divide_up(before, {2, 2});
+    if (size.width > half.width || size.height > half.height || size == before)
+      calls.refuse(fmt::format("it has {} pages or frames; save the one that you want by itself", pages));
+    before = size;
+  }
 }
 
 Picture open_image(const Calls& calls, const std::string& path) {

@@ -145,7 +145,11 @@ TEST_F(ImageFiles, PagesAreNotDroppedButAPreviewIs) {
   ASSERT_TRUE(cv::imwrite(folder / "stack.tif", std::vector{page, page, page}));
   expect_refused("run blur --input stack.tif --output a.tif", "cannot read stack.tif: it has 3 pages");
 
-  ASSERT_TRUE(cv::imwrite(folder / "preview.tif", std::vector{page, cv::Mat(5, 11, CV_8UC1, cv::Scalar(9))}));
+  const cv::Mat preview(5, 11, CV_8UC1, cv::Scalar(9));
+  ASSERT_TRUE(cv::imwrite(folder / "mixed.tif", std::vector{page, preview, page}));
+  expect_refused("run blur --input mixed.tif --output a.tif", "cannot read mixed.tif: it has 3 pages");
+
+  ASSERT_TRUE(cv::imwrite(folder / "preview.tif", std::vector{page, preview}));
   EXPECT_THAT(crosspass("run histogram --input preview.tif --output -").out,
               HasSubstr("\n7,189\n8,0\n9,0\n"));
 }
