@@ -92,11 +92,14 @@ TEST(Candidates, TheMatrixBlurStopsWhereItsRegistersEnd) {
     return plan_default(blur, {problem, Backend::opencl, limits}, fixed).variant->name;
   };
   EXPECT_EQ(variant_for(formats::rgba8, 65), "matrix");
-  EXPECT_EQ(variant_for(formats::rgba8, 33, {{"tiles", "2"}}), "matrix");
-  EXPECT_EQ(variant_for(formats::r8, 129), "matrix");
+  EXPECT_EQ(variant_for(formats::rgba8, 17, {{"tiles", "2"}, {"group", "256"}}), "matrix");
+  EXPECT_EQ(variant_for(formats::r8, 145), "matrix");
+  EXPECT_EQ(variant_for(formats::r8, 147), "runs");
   EXPECT_EQ(variant_for(formats::rgba8, 67), "runs");
-  EXPECT_THAT(error_of(ErrorCode::unsupported, [&] { variant_for(formats::rgba8, 101, {{"tiles", "2"}}); }),
-              HasSubstr("too few registers"));
+  for (const Settings& spilling : {Settings{{"tiles", "2"}}, Settings{{"tiles", "1"}, {"group", "512"}}}) {
+    EXPECT_THAT(error_of(ErrorCode::unsupported, [&] { variant_for(formats::rgba8, 33, spilling); }),
+                HasSubstr("too few registers"));
+  }
 }
 
 TEST(Pairing, TakesOneGpuForBothApis) {

@@ -9,9 +9,12 @@ namespace {
 
 constexpr int warp = 32;
 constexpr int tile = 16;
-/// The most that a lane may hold in registers, apart from temporaries. A kernel that needed 360 gave wrong
-/// pixels on NVIDIA's driver 580, and this is the most that was seen to be right.
-constexpr int max_registers = 144;
+// The kernel must not spill. When it does, NVIDIA's assembler (CUDA 13.0, driver 580) can overwrite half of a
+// register pair that the next turn's `mma` still needs, and pixels come out wrong.
+/// Larger groups leave a lane fewer than 255 registers.
+constexpr int max_group = 256;
+/// The most that a lane may hold of those 255; temporaries take the rest.
+constexpr int max_registers = 145;
 
 /// Appends the left operands of a product over `chunks` of 16 inputs, as PTX's m16n8k32 deals them to the
 /// lanes. `offset(m, k)` is how far input k lies from output m.
@@ -42,14 +45,15 @@ Plan plan_matrix(const Target& target, const Settings& config) {
   if (std::ranges::max(gaussian.weights) > 255) unsupported("'matrix' needs weights that fit in a byte");
   const int group = row_group(config);
   if (group % warp != 0) unsupported("'matrix' needs whole warps of {} invocations", warp);
+  if (group > max_group) unsupported("'matrix' has too few registers in groups past {}", max_group);
 
   const int margin = round_up(radius, 4);
   const int chunks_x = divide_up(tile + margin + radius, tile);
   const int chunks_y = divide_up(tile + 2 * radius, tile);
-  const int tiles = config.integer("tiles", 1, 16);
-  // Row sums, loaded pixels, and the two matrices.
+  const int tiles = config.integer("tiles", 1, 4);
+  // Row sums, loaded pixels, the two matrices, and where each tile goes.
   const int registers = format.channels * (4 * tiles * chunks_y + 2 * (tiles + chunks_x - 1)) +
-                        4 * (divide_up(chunks_x, 2) + divide_up(chunks_y, 2));
+                        4 * (divide_up(chunks_x, 2) + divide_up(chunks_y, 2)) + tiles;
   if (registers > max_registers)
     unsupported("'matrix' has too few registers for {} taps with tiles={}", 2 * radius + 1, tiles);
 
@@ -89,7 +93,7 @@ std::vector<Tunable> matrix_tunables(const Target& target) {
   const bool grey = format.channels == 1;
   // Wider warps reload less of their halos, but are fewer and take more registers.
   const bool small = size.area() < 100'000L * target.limits.compute_units;
-  const bool narrow = small || gaussian_for(target.problem).radius() > 16;
+  const bool narrow = small || gaussian_for(target.problem).radius() > 8;
   return {group_tunable(target.limits, {{64, 1}, {128, 1}}),
           {"tiles", "16-pixel tiles side by side in a warp",
            grey     ? Values{"2", "4"}
