@@ -105,6 +105,7 @@ void print_times(Machine& machine) {
       {blur, "fused", {large, formats::rgba8}, {}},
       {blur, "fused", {large, formats::rgba8}, {{"taps", "33"}}},
       {blur, "fused", {large, formats::r8}, {}},
+      {copy, "quads", {large, formats::rgba16}, {}},
       {copy, "quads", {large, formats::rgba32f}, {}},
       {blur, "fused", {large, formats::rgba32f}, {}}};
   Table table({"the same variant, untuned", "OpenCL", "GL compute", "in sparse buffers"}, 1);
