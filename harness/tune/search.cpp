@@ -13,7 +13,9 @@ constexpr double hopeless_for_users = 3;
 constexpr double hopeless_when_small = 1.02;
 /// Quick timing cannot tell less than this.
 constexpr double noise = 1.015;
-constexpr double clearly_worse = 1.08;
+constexpr double worse = 1.04;
+/// Another launch of a program that is compiled costs little, so more of those are tried.
+constexpr double relaunch_reach = 1.08;
 
 template <class Configs>
 auto& leader_of(Configs& configs, std::size_t size) {
@@ -53,7 +55,7 @@ class Climb {
   }
 
   void relaunch_contenders(std::size_t size) {
-    const double reach = clearly_worse * leader_of(family_.configs, size).time_at(size);
+    const double reach = relaunch_reach * leader_of(family_.configs, size).time_at(size);
     for (const Config& contender : family_.configs) {
       if (contender.time_at(size) > reach) continue;
       for (Config& config : family_.configs) {
@@ -71,16 +73,18 @@ class Climb {
     return *centres_.emplace_back(&leader);
   }
 
-  /// Counts are walked up and down until they get clearly worse. Other values have no order, so all are
-  /// tried.
+  /// Counts are walked up until they get worse, and then down, unless up was better. Other values have no
+  /// order, so all are tried.
   void vary(const Config& centre, const Tunable& tunable, std::size_t size) {
+    bool improved = false;
     const auto is_worse = [&](const std::string& value) {
       Settings settings = centre.settings;
       settings.set(tunable.name, value);
       const auto config = std::ranges::find(family_.configs, settings, &Config::settings);
       if (config == family_.configs.end()) return false;
       try_once(*config);
-      return config->time_at(size) > clearly_worse * centre.time_at(size);
+      improved |= worse * config->time_at(size) < centre.time_at(size);
+      return config->time_at(size) > worse * centre.time_at(size);
     };
     std::vector<std::string> values = tunable.values;
     if (!std::ranges::all_of(values, is_count)) {
@@ -90,6 +94,7 @@ class Climb {
     std::ranges::sort(values, {}, [](const std::string& value) { return std::pair(value.size(), value); });
     const auto here = std::ranges::find(values, centre.settings.text(tunable.name));
     for (auto up = here; up != values.end() && !is_worse(*up);) ++up;
+    if (improved) return;
     for (auto down = std::reverse_iterator(here); down != values.rend() && !is_worse(*down);) ++down;
   }
 

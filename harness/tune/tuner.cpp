@@ -19,9 +19,10 @@ constexpr double far_behind = 4;
 /// Past the smallest size, a run this long grows with the area, so larger sizes are left to the playoff.
 constexpr double long_run = 1000;
 /// Those this near the best meet again, with careful timing.
-constexpr double playoff_reach = 1.12;
+constexpr double playoff_reach = 1.05;
 constexpr double playoff_reach_on_cpu = 1.3;
-constexpr std::size_t playoff_size = 4;
+constexpr std::size_t playoff_size = 3;
+constexpr std::size_t playoff_size_on_cpu = 4;
 /// The search's share of the budget; the rest is for the playoffs.
 constexpr double search_share = 0.8;
 constexpr double search_share_on_cpu = 0.68;
@@ -184,8 +185,9 @@ class Tuner {
         const bool hurried = monitor_.interrupted() || Clock::now() > deadline(0.9);
         const auto out_of_reach =
             by_time.upper_bound(next->first * (on_cpu ? playoff_reach_on_cpu : playoff_reach));
+        const std::size_t most = hurried ? 1 : on_cpu ? playoff_size_on_cpu : playoff_size;
         std::vector<Contender> finalists;
-        for (; next != out_of_reach && finalists.size() < (hurried ? 1 : playoff_size); ++next)
+        for (; next != out_of_reach && finalists.size() < most; ++next)
           finalists.push_back(contender_for(*next->second.first, *next->second.second, size));
         if (crown(finalists, size, hurried, on_cpu)) break;
       }
@@ -200,7 +202,9 @@ class Tuner {
     monitor_.progress(
         fmt::format("tuning {}: playoff at {}", workload_.name, to_string(problem(size).shape.size)));
     const std::vector<Result> natural = racer.race(*natural_[size], finalists, options);
-    const std::vector<Result> flat = hurried ? natural : racer.race(*flat_[size], finalists, options);
+    // Times on flat content only rank the finalists.
+    const RaceOptions ranking{.sampling = finalists.size() > 1 ? careful_sampling : quick_sampling};
+    const std::vector<Result> flat = hurried ? natural : racer.race(*flat_[size], finalists, ranking);
     note_failures(natural);
     if (!hurried) note_failures(flat);
 

@@ -73,6 +73,14 @@ TEST_F(Search, FindsEachSizesBestWithFewPrograms) {
   EXPECT_LT(programs_tried(families[0]), 72 / 2);
 }
 
+TEST_F(Search, DoesNotTurnBackFromABetterValue) {
+  add(first, [](const Settings& it) { return std::vector{bowl(it, 4, 512, 8)}; });
+  run();
+  EXPECT_EQ(best(families[0], 0), "access=texture,fill=4,group=512,rows=8");
+  for (const Config& config : families[0].configs)
+    EXPECT_TRUE(config.times.empty() || config.settings.number("group") >= 128) << to_string(config.settings);
+}
+
 TEST_F(Search, LeavesAHopelessVariantAloneUnlessItIsTheUsers) {
   for (const bool is_users : {false, true}) {
     families.clear();
