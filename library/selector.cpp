@@ -140,15 +140,13 @@ std::vector<Selector::Match> Selector::matches(const DeviceInfo& info) const {
   return all;
 }
 
-const Curve* Selector::move_times(const Option& option, Place caller, Role role, const Placement& placement) {
-  const Api api = api_of(option.choice.backend);
-  const Layout layout = option.candidate.plan.layouts(role).at(0);
-  const Place own = place_of(api, layout.storage);
+const Curve* Selector::move_times(Place caller, Place own, Role role, PixelFormat format,
+                                  const Placement& placement) {
   const bool inbound = role == Role::input;
-  for (const Match& match : matches(machine_.device(api).info())) {
+  for (const Match& match : matches(machine_.device(*api_of(own)).info())) {
     for (const TunedMove& move : match.device->moves) {
       if (move.to_kernel != inbound || move.from != (inbound ? caller : own) ||
-          move.to != (inbound ? own : caller) || move.format != layout.shape.format) {
+          move.to != (inbound ? own : caller) || move.format != format) {
         continue;
       }
       if (move.route.empty() || move.route == to_string(machine_.route(placement).kind())) return &move.times;
@@ -167,10 +165,18 @@ void Selector::add_moves(Option& option, const Placement& placement) {
     if (!time || !caller || layouts.empty() || *caller == place_of(api_of(backend), layouts[0].storage))
       continue;
 
-    const Curve* times = move_times(option, *caller, role, placement);
+    const auto times_for = [&](Storage own) {
+      return move_times(*caller, place_of(api_of(backend), own), role, layouts[0].shape.format, placement);
+    };
+    const Curve* times = times_for(layouts[0].storage);
     if (times == nullptr) return time.reset();
-    for (const Layout& layout : layouts)
-      *time += interpolate(*times, static_cast<std::int64_t>(layout.shape.bytes()));
+    // An image takes the same bytes over the same bus as a buffer. On a busy host that rate wanders by a
+    // tenth, and a lucky timing must not win for the slower kernel.
+    const Curve* least = *caller == Place::host ? times_for(Storage::buffer) : nullptr;
+    for (const Layout& layout : layouts) {
+      const auto bytes = static_cast<std::int64_t>(layout.shape.bytes());
+      *time += std::max(interpolate(*times, bytes), least != nullptr ? interpolate(*least, bytes) : 0);
+    }
     // Each crossing was timed with a handover there and back, and one of those serves both.
     if (role == Role::output && crosses_at(backend, placement.input) &&
         crosses_at(backend, placement.output)) {

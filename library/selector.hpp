@@ -51,7 +51,7 @@ class Selector {
 
   [[nodiscard]] std::vector<Match> matches(const DeviceInfo& info) const;
   void add_moves(Option& option, const Placement& placement);
-  const Curve* move_times(const Option& option, Place caller, Role role, const Placement& placement);
+  const Curve* move_times(Place caller, Place own, Role role, PixelFormat format, const Placement& placement);
 
   Machine& machine_;
   std::vector<Tuning> tunings_;

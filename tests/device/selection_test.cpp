@@ -88,6 +88,19 @@ TEST_F(Selecting, OpenClWinsATextureOnlyByMoreThanTheTrip) {
   EXPECT_THAT(select(formats::rgba8, on_textures).reason, HasSubstr("a tie, so the data stays"));
 }
 
+TEST_F(Selecting, AnImageIsNoQuickerToUploadThanABuffer) {
+  store(Backend::gl_compute, formats::rgba8, 10);
+  store(Backend::gl_fragment, formats::rgba8, 20);
+  tuning.devices[0].moves = {{true, Place::host, Place::gl_buffer, formats::rgba8, "", {{40'000, 200}}},
+                             {true, Place::host, Place::gl_texture, formats::rgba8, "", {{40'000, 180}}}};
+  Selector selector(machine(), {tuning});
+  const std::vector<Option> ranked =
+      selector.rank(std::array{Backend::gl_compute, Backend::gl_fragment}, blur,
+                    make_problem(blur, {{100, 100}, formats::rgba8}), {Place::host});
+  EXPECT_EQ(ranked.at(0).choice.predicted_time, 210);
+  EXPECT_EQ(ranked.at(1).choice.predicted_time, 220);
+}
+
 TEST_F(Selecting, AWrongCandidateNeverWinsTheTuning) {
   // The fastest config does almost none of the work.
   std::erase_if(blur.variants, [](const Variant& variant) { return variant.name != "two-pass"; });
