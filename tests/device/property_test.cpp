@@ -72,9 +72,11 @@ TEST_F(Property, RandomCasesEqualTheReference) {
   const int kernels = from_environment("CROSSPASS_KERNELS", 20);
   const int cases = from_environment("CROSSPASS_CASES_PER_KERNEL", 15);
   const auto deadline = Clock::now() + std::chrono::seconds(from_environment("CROSSPASS_SECONDS", 1 << 30));
+  int tried = 0;
   int passed = 0;
   int kernel = 0;
-  while (kernel < kernels && Clock::now() < deadline && !HasFailure()) {
+  const auto goes_on = [&] { return Clock::now() < deadline && !HasFailure(); };
+  while (kernel < kernels && goes_on()) {
     const Workload workload =
         built_in_workload(dice.one_of(std::array{"blur", "blur", "histogram", "block-sum"}));
     const Variant variant = dice.one_of(workload.variants);
@@ -89,7 +91,7 @@ TEST_F(Property, RandomCasesEqualTheReference) {
 
     Lineup lineup = only(backend, variant.name);
     for (const auto& [name, value] : config.values()) lineup.tunables[name] = {value};
-    for (int i = 0; i < cases && !HasFailure(); ++i) {
+    for (int i = 0; i < cases && goes_on(); ++i) {
       Size size{dice.side(), dice.side()};
       if (size.area() > 100'000) size.height = dice.from(1, 40);
       const Pattern pattern = dice.one_of(std::array{Pattern::noise, Pattern::noise, Pattern::natural,
@@ -98,10 +100,11 @@ TEST_F(Property, RandomCasesEqualTheReference) {
       const Result row = verify(fixture, lineup).at(0);
       EXPECT_TRUE(row.status == Status::ok || row.status == Status::unsupported)
           << row.reason << "\nReproduce with: " << command_for(row);
+      ++tried;
       passed += row.status == Status::ok ? 1 : 0;
     }
   }
-  EXPECT_GT(passed, kernel * cases * 3 / 4);
+  EXPECT_GT(passed, tried * 3 / 4);
   fmt::print("{} cases passed, over {} kernels\n", passed, kernel);
 }
 
