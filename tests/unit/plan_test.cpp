@@ -96,6 +96,8 @@ TEST(Candidates, TheMatrixBlurStopsWhereItsRegistersEnd) {
   EXPECT_EQ(variant_for(formats::r8, 145), "matrix");
   EXPECT_EQ(variant_for(formats::r8, 147), "runs");
   EXPECT_EQ(variant_for(formats::rgba8, 67), "runs");
+  EXPECT_THAT(error_of(ErrorCode::unsupported, [&] { variant_for(formats::rgba8, 101, {{"tiles", "2"}}); }),
+              HasSubstr("too few registers"));
   for (const Settings& spilling : {Settings{{"tiles", "2"}}, Settings{{"tiles", "1"}, {"group", "512"}}}) {
     EXPECT_THAT(error_of(ErrorCode::unsupported, [&] { variant_for(formats::rgba8, 33, spilling); }),
                 HasSubstr("too few registers"));
