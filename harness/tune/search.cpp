@@ -14,6 +14,8 @@ constexpr double hopeless_when_small = 1.02;
 /// Quick timing cannot tell less than this.
 constexpr double noise = 1.015;
 constexpr double worse = 1.04;
+/// Tunables interact, but seldom by this much.
+constexpr double far_worse = 1.1;
 /// Another launch of a program that is compiled costs little, so more of those are tried.
 constexpr double relaunch_reach = 1.08;
 
@@ -73,15 +75,40 @@ class Climb {
     return *centres_.emplace_back(&leader);
   }
 
+  /// The config that differs from `config` in this value alone. Null if it is past the device's limits.
+  [[nodiscard]] Config* neighbour(const Config& config, const Tunable& tunable, const std::string& value) {
+    Settings settings = config.settings;
+    settings.set(tunable.name, value);
+    const auto found = std::ranges::find(family_.configs, settings, &Config::settings);
+    return found == family_.configs.end() ? nullptr : &*found;
+  }
+
+  /// Whether this change of value was made before, from other configs, and was far worse each time.
+  bool is_ruled_out(const Config& centre, const Tunable& tunable, const std::string& value,
+                    std::size_t size) {
+    bool seen = false;
+    for (const Config& from : family_.configs) {
+      if (!std::isfinite(from.time_at(size)) ||
+          from.settings.text(tunable.name) != centre.settings.text(tunable.name)) {
+        continue;
+      }
+      const Config* to = neighbour(from, tunable, value);
+      // One that failed may have failed for the whole of its config.
+      if (to == nullptr || !std::isfinite(to->time_at(size))) continue;
+      if (to->time_at(size) <= far_worse * from.time_at(size)) return false;
+      seen = true;
+    }
+    return seen;
+  }
+
   /// Counts are walked up until they get worse, and then down, unless up was better. Other values have no
   /// order, so all are tried.
   void vary(const Config& centre, const Tunable& tunable, std::size_t size) {
     bool improved = false;
     const auto is_worse = [&](const std::string& value) {
-      Settings settings = centre.settings;
-      settings.set(tunable.name, value);
-      const auto config = std::ranges::find(family_.configs, settings, &Config::settings);
-      if (config == family_.configs.end()) return false;
+      Config* config = neighbour(centre, tunable, value);
+      if (config == nullptr) return false;
+      if (config->times.empty() && is_ruled_out(centre, tunable, value, size)) return true;
       try_once(*config);
       improved |= worse * config->time_at(size) < centre.time_at(size);
       return config->time_at(size) > worse * centre.time_at(size);

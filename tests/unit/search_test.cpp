@@ -81,6 +81,23 @@ TEST_F(Search, DoesNotTurnBackFromABetterValue) {
     EXPECT_TRUE(config.times.empty() || config.settings.number("group") >= 128) << to_string(config.settings);
 }
 
+TEST_F(Search, RepeatsFromANewCentreOnlyAChangeThatCameNear) {
+  for (const double penalty : {1.06, 1.5}) {
+    families.clear();
+    add(first, [=](const Settings& it) {
+      Settings fastest = it;
+      fastest.set("access", "texture");
+      return std::vector{bowl(fastest, 4, 512, 32) * (it.text("access") == "texture" ? penalty : 1)};
+    });
+    run();
+    EXPECT_EQ(best(families[0], 0), "access=image,fill=4,group=512,rows=32");
+    const auto textures = std::ranges::count_if(families[0].configs, [](const Config& config) {
+      return !config.times.empty() && config.settings.text("access") == "texture";
+    });
+    EXPECT_EQ(textures > 1, penalty < 1.1) << textures;
+  }
+}
+
 TEST_F(Search, LeavesAHopelessVariantAloneUnlessItIsTheUsers) {
   for (const bool is_users : {false, true}) {
     families.clear();
