@@ -98,4 +98,10 @@ Candidate plan_default(const Workload& workload, const Target& target, const Set
                          [&](const Variant* variant) { return plan_variant(*variant, target, fixed); });
 }
 
+Candidate plan_instead_of(const Variant& refused, const Workload& workload, const Target& target) {
+  std::vector<const Variant*> variants = variants_by_preference(workload, target);
+  std::erase(variants, &refused);
+  return first_supported(variants, [&](const Variant* variant) { return plan_variant(*variant, target); });
+}
+
 }  // namespace crosspass

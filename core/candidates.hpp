@@ -33,4 +33,7 @@ std::vector<const Variant*> variants_by_preference(const Workload& workload, con
 /// The first of those that has every tunable in `fixed` and fits the device. Throws `unsupported`.
 Candidate plan_default(const Workload& workload, const Target& target, const Settings& fixed = {});
 
+/// What `plan_default` would give if the workload lacked one variant.
+Candidate plan_instead_of(const Variant& refused, const Workload& workload, const Target& target);
+
 }  // namespace crosspass

@@ -74,6 +74,13 @@ std::optional<Option> tuned_option(const std::vector<const TunedKernel*>& track,
   return option;
 }
 
+bool compiler_may_refuse(const Plan& plan) {
+  return std::ranges::any_of(plan.passes, [](const Pass& pass) {
+    const auto* dispatch = std::get_if<Dispatch>(&pass.work);
+    return dispatch != nullptr && dispatch->kernel.must_not_spill;
+  });
+}
+
 double cost(const Option& option, const Placement& placement) {
   if (!option.choice.predicted_time) return INFINITY;
   return *option.choice.predicted_time * (crosses(option.choice.backend, placement) ? crossing_handicap : 1);
@@ -209,10 +216,14 @@ std::vector<Option> Selector::options_on(Backend backend, const Workload& worklo
     std::ranges::stable_sort(options, {}, [&](const Option& option) { return cost(option, placement); });
   }
 
-  try {
-    Candidate candidate = plan_default(workload, target);
+  const auto add_untuned = [&](Candidate candidate) {
     options.push_back(
         {{backend, candidate.variant->name, candidate.config}, std::move(candidate), "not tuned"});
+  };
+  try {
+    add_untuned(plan_default(workload, target));
+    if (const Candidate& usual = options.back().candidate; compiler_may_refuse(usual.plan))
+      add_untuned(plan_instead_of(*usual.variant, workload, target));
   } catch (const Error& error) {
     if (options.empty() || error.code() != ErrorCode::unsupported) throw;
   }

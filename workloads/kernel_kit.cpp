@@ -127,6 +127,11 @@ PassBuilder& PassBuilder::loops(std::int64_t iterations) {
   return *this;
 }
 
+PassBuilder& PassBuilder::must_not_spill() {
+  kernel_.must_not_spill = true;
+  return *this;
+}
+
 void PassBuilder::describe(const std::string& side, const Resource& resource, Path path) {
   const auto [size, format] = resource.layout.shape;
   define(side + "_PATH", static_cast<int>(path));

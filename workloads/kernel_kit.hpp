@@ -63,6 +63,7 @@ class PassBuilder {
   PassBuilder& reads(const Resource& source, Path path);
   PassBuilder& writes(const Resource& target, Path path);
   PassBuilder& loops(std::int64_t iterations);
+  PassBuilder& must_not_spill();
 
   [[nodiscard]] Pass dispatch(const std::string& name, Size group, Size grid, std::size_t shared_bytes = 0);
   /// A draw over `invocations`, or a dispatch in the config's groups.

@@ -23,6 +23,12 @@ void check_group(const ClDevice& device, cl_kernel kernel, Size group) {
   }
 }
 
+void check_spills(const ClDevice& device, cl_kernel kernel, const std::string& file) {
+  const auto bytes =
+      cl_query<cl_ulong>(clGetKernelWorkGroupInfo, kernel, device.id(), CL_KERNEL_PRIVATE_MEM_SIZE);
+  if (bytes != 0) unsupported("{} must fit in registers, and this driver spills {} bytes of it", file, bytes);
+}
+
 class ClPrepared final : public Prepared {
  public:
   ClPrepared(ClDevice& device, const Plan& plan) : Prepared(device, plan), device_(device) {
@@ -58,6 +64,7 @@ class ClPrepared final : public Prepared {
                     static_cast<std::size_t>(dispatch.group.height)};
     launch.invocations = {launch.group[0] * dispatch.grid.width, launch.group[1] * dispatch.grid.height};
     check_group(device_, launch.kernel.get(), dispatch.group);
+    if (kernel.must_not_spill) check_spills(device_, launch.kernel.get(), file);
 
     cl_uint index = 0;
     for (const ClArgument& argument : arguments_of(launch.kernel.get())) {

@@ -85,6 +85,8 @@ struct Kernel {
   Uniforms uniforms;
   /// At most how often one invocation's loops turn, in all. Some devices cut loops short.
   std::int64_t loop_iterations = 0;
+  /// OpenCL only. The kernel is refused, once compiled, if the driver gives it any private memory.
+  bool must_not_spill = false;
 };
 
 struct Dispatch {

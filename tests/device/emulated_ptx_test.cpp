@@ -64,8 +64,9 @@ TEST_F(EmulatedPtx, TheMatrixBlurEqualsTheReference) {
   blur.variants[0].plan = [plan = blur.variants[0].plan](Target target, const Settings& config) {
     target.limits.has_ptx_mma = true;
     Plan it = plan(target, config);
-    Source& source = std::get<Dispatch>(it.passes[0].work).kernel.source;
-    source.text = without_ptx(source.text);
+    Kernel& kernel = std::get<Dispatch>(it.passes[0].work).kernel;
+    kernel.source.text = without_ptx(kernel.source.text);
+    kernel.must_not_spill = false;
     return it;
   };
   const std::tuple<PixelFormat, const char*, const char*> cases[] = {{formats::rgba8, "5", "1"},

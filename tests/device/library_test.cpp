@@ -8,6 +8,7 @@
 #include "backends/opengl/gl_device.hpp"
 #include "tests/device/gl_snapshot.hpp"
 #include "tests/support/devices.hpp"
+#include "workloads/kernel_kit.hpp"
 
 namespace crosspass {
 namespace {
@@ -155,6 +156,40 @@ TEST_F(Library, ANewSizeCompilesNothing) {
         device(backend).prepare(plan_variant(*first.variant, target(size), first.config).plan);
       EXPECT_EQ(device(backend).programs_built(), built);
     }
+  }
+}
+
+TEST_F(Library, AKernelThatMustNotSpillAndDoesGivesWayToTheNextVariant) {
+  // No device has registers for a table of this size that is indexed by the data.
+  const Source spilling = load_source("spilling.cl", [](const std::string&) {
+    return R"(kernel void fill(global const uint* source, global uint* target) {
+                uint table[512];
+                for (uint i = 0; i < 512; ++i) table[i] = source[i];
+                table[source[0] % 512] = 0;
+                target[0] = table[source[1] % 512];
+              })";
+  });
+  for (const bool must_not_spill : {false, true}) {
+    Workload workload = blur;
+    const auto plan = [&](const Target& target, const Settings&) {
+      Plan it = image_to_image_plan(target, Path::buffer);
+      const Kernel kernel{.source = spilling,
+                          .bindings = {{"source", it.resources[0].name},
+                                       {"target", it.resources[1].name, Access::storage, Use::write}},
+                          .must_not_spill = must_not_spill};
+      it.passes.push_back({"fill", Dispatch{kernel, {}, {1, 1}, {1, 1}}});
+      return it;
+    };
+    workload.variants.insert(workload.variants.begin(),
+                             {.name = "spilling", .backends = {Backend::opencl}, .plan = plan});
+
+    Session session({.use_tuning = false});
+    Job job =
+        session.prepare(workload, {.size = {67, 45}, .parameters = small_blur, .backend = Backend::opencl});
+    Image output(input.shape());
+    job.run(input.view(), output.view());
+    EXPECT_EQ(job.choice().variant != "spilling", must_not_spill);
+    EXPECT_EQ(same_pixels(output.view(), expected.view()), must_not_spill);
   }
 }
 

@@ -10,7 +10,8 @@ namespace {
 constexpr int warp = 32;
 constexpr int tile = 16;
 // The kernel must not spill. When it does, NVIDIA's assembler (CUDA 13.0, driver 580) can overwrite half of a
-// register pair that the next turn's `mma` still needs, and pixels come out wrong.
+// register pair that the next turn's `mma` still needs, and pixels come out wrong. These limits spare a
+// compile that would be refused.
 /// Larger groups leave a lane fewer than 255 registers.
 constexpr int max_group = 256;
 /// The most that a lane may hold of those 255; temporaries take the rest.
@@ -83,6 +84,7 @@ Plan plan_matrix(const Target& target, const Settings& config) {
                             .define("TILES", tiles)
                             .define("AHEAD", config.integer("ahead", 0, 8))
                             .uniform("strip_rows", strip_rows)
+                            .must_not_spill()
                             .dispatch("blur", {group, 1}, {across, divide_up(size.height, strip_rows)}));
   return plan;
 }
