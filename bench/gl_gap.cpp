@@ -86,9 +86,9 @@ std::string checked_time(Machine& machine, Fixture& fixture, const Variant& vari
 
   const auto prepared = device.prepare(plan);
   Monitor monitor;
-  const double time = sample_median(
-      {"", [&] { prepared->run(std::array{from.get()}, std::array{to.get()}); }, [&] { device.finish(); }},
-      {.budget = Seconds(0.1)}, monitor);
+  const Subject subject{"", [&] { prepared->run(std::array{from.get()}, std::array{to.get()}); },
+                        [&] { device.finish(); }};
+  const double time = sample({&subject, 1}, {.budget = Seconds(0.1)}, monitor)[0].median_time();
   const auto& [expected, tolerance] = fixture.expected()->at(0);
   if (!compare(device.download(*to).view(), expected.view(), tolerance, poison).matches())
     throw std::runtime_error(fixture.name() + " is wrong on " + to_string(backend));

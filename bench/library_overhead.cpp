@@ -108,7 +108,8 @@ void measure_host_to_host(Device& device, Session& session) {
   const auto buffer = device.allocate({Storage::buffer, shape});
   Monitor monitor;
   const auto time = [&](const std::function<void()>& work) {
-    return format_time(sample_median({"", work, [&] { device.finish(); }}, {.batch_time = {}}, monitor));
+    const Subject subject{"", work, [&] { device.finish(); }};
+    return format_time(sample({&subject, 1}, {.batch_time = {}}, monitor)[0].median_time());
   };
   fmt::print("4K blur, host to host: pinned {}, pageable {}; two pinned transfers alone {}\n",
              time([&] { job.run(job.pinned_input(), job.pinned_output()); }),

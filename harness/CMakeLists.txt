@@ -4,8 +4,8 @@ pkg_check_modules(vips REQUIRED IMPORTED_TARGET GLOBAL vips>=8.13)
 
 crosspass_layer(harness
   SOURCES explain/diagnosis.cpp explain/output_faults.cpp explain/speed_faults.cpp
-          measure/cpu_pinning.cpp measure/lineup.cpp measure/race.cpp measure/ranking.cpp measure/sampler.cpp
-          measure/statistics.cpp
+          measure/clock_keeper.cpp measure/cpu_pinning.cpp measure/gpu_clocks.cpp measure/lineup.cpp
+          measure/race.cpp measure/ranking.cpp measure/sampler.cpp measure/statistics.cpp
           report/changes.cpp report/report.cpp studies/studies.cpp studies/study.cpp
           results/result.cpp results/results_csv.cpp results/results_json.cpp
           sync/api_costs.cpp sync/baselines.cpp sync/relay.cpp sync/round_trips.cpp sync/trace.cpp sync/trip.cpp

@@ -149,8 +149,8 @@ void examine_overheads(Case& it) {
   for (const Pick& pick : it.contender.picks) passes += pick.candidate.plan.passes.size();
   Device& device = it.racer.machine().device(api_of(it.pick().backend));
   RelayPair tiny(device, 1);
-  const double launch = sample_median({"an empty launch", [&] { tiny.run_next(); }, [&] { device.finish(); }},
-                                      brief, it.racer.monitor());
+  const double launch =
+      it.racer.sample_median({"an empty launch", [&] { tiny.run_next(); }, [&] { device.finish(); }}, brief);
   if (launch * static_cast<double>(passes) > time / 2) {
     it.findings.push_back(
         fmt::format("Launches and barriers dominate: an empty pass takes {} here, and it has {} in {}. Give "
@@ -163,8 +163,8 @@ void examine_overheads(Case& it) {
     for (std::size_t n = 0; n < it.contender.picks.size(); ++n) {
       Fixture alone({it.fixture.works()[n]}, Pattern::natural);
       Trial trial(it.racer.machine(), alone, {row.label, {it.contender.picks[n]}});
-      kernels += sample_median({row.name + " alone", [&] { trial.enqueue(); }, [&] { trial.finish(); }},
-                               brief, it.racer.monitor());
+      kernels += it.racer.sample_median(
+          {row.name + " alone", [&] { trial.enqueue(); }, [&] { trial.finish(); }}, brief);
     }
     if (kernels < time / 2) {
       it.findings.push_back(fmt::format("{} dominate: its kernels alone take {} of its {}. {}",

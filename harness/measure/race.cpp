@@ -101,6 +101,18 @@ std::vector<Result> Racer::race(Fixture& fixture, std::span<const Contender> con
   return rows;
 }
 
+std::vector<Sampled> Racer::sample(std::span<const Subject> subjects, const Sampling& sampling) {
+  if (subjects.empty()) return {};
+  clocks_->wake();
+  std::vector<Sampled> sampled = crosspass::sample(subjects, sampling, monitor_);
+  if (!monitor_.interrupted() && clocks_->wake()) sampled = crosspass::sample(subjects, sampling, monitor_);
+  return sampled;
+}
+
+double Racer::sample_median(const Subject& subject, const Sampling& sampling) {
+  return sample({&subject, 1}, sampling)[0].median_time();
+}
+
 Racer::Entry Racer::qualify(Fixture& fixture, const Contender& contender, const RaceOptions& options) {
   Entry entry{describe_row(machine_, fixture, contender, options)};
   Result& row = entry.row;
@@ -148,7 +160,7 @@ void Racer::time_heat(std::span<Entry> heat, const RaceOptions& options) {
     if (options.cold) subjects.back().before = [this, &entry] { evict_caches(entry.trial->last_device()); };
   }
 
-  std::vector<Sampled> sampled = sample(subjects, options.sampling, monitor_);
+  std::vector<Sampled> sampled = sample(subjects, options.sampling);
   for (std::size_t i = 0; i < runners.size(); ++i) {
     Entry& entry = *runners[i];
     try {
@@ -172,14 +184,14 @@ void Racer::add_details(Entry& entry, const RaceOptions& options) {
   // Samples of single runs are latencies already.
   const bool batched = row.timing.iterations > std::ssize(row.timing.samples);
   Subject subject = subject_of(row.name, trial);
-  row.latency = batched ? sample_median(subject, single, monitor_) : row.time();
+  row.latency = batched ? sample_median(subject, single) : row.time();
 
   subject.enqueue = [&] { trial.enqueue_with_transfers(); };
   if (too_slow_to_repeat) {
     monitor_.guard(row.name,
                    [&] { row.end_to_end = time_once([&] { subject.enqueue(), subject.finish(); }); });
   } else {
-    row.end_to_end = sample_median(subject, single, monitor_);
+    row.end_to_end = sample_median(subject, single);
   }
 
   if (trial.route() != nullptr) return;  // No one device's rate or clock covers it.
@@ -258,13 +270,13 @@ std::optional<double> Racer::copy_rate(Device& device) {
     device.upload(make_pattern(Pattern::noise, shape).view(), *from);
     Subject subject{"the copy rate of " + device.info().name, [&] { device.copy(*from, *to); },
                     [&] { device.finish(); }};
-    double time = sample_median(subject, brief, monitor_);
+    double time = sample_median(subject, brief);
 
     // Which of the driver's copy and a kernel is faster depends on the device.
     const std::unique_ptr<Prepared> kernel =
         device.prepare(plan_default(copy, {{shape}, backend, limits}).plan);
     subject.enqueue = [&] { kernel->run(std::array{from.get()}, std::array{to.get()}); };
-    time = std::min(time, sample_median(subject, brief, monitor_));
+    time = std::min(time, sample_median(subject, brief));
     known->second = 2 * static_cast<double>(shape.bytes()) / time;
   } catch (const Error&) {
     known->second.reset();  // The share is then left out, and the times stand.

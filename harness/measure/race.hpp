@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "harness/measure/gpu_clocks.hpp"
 #include "harness/measure/sampler.hpp"
 #include "harness/verify/trial.hpp"
 
@@ -23,11 +24,20 @@ struct RaceOptions {
 /// Verifies contenders, and times those that are right against each other.
 class Racer {
  public:
-  Racer(Machine& machine, Monitor& monitor) : machine_(machine), monitor_(monitor) {}
+  Racer(Machine& machine, Monitor& monitor)
+      : machine_(machine), monitor_(monitor), clocks_(std::make_shared<GpuClocks>(machine, monitor)) {}
+  /// Races as `other` does, under another monitor.
+  Racer(const Racer& other, Monitor& monitor)
+      : machine_(other.machine_), monitor_(monitor), clocks_(other.clocks_) {}
 
   /// A row for each contender, in their order; fewer if the monitor interrupts.
   std::vector<Result> race(Fixture& fixture, std::span<const Contender> contenders,
                            const RaceOptions& options);
+
+  /// Samples with the GPUs at full clock, and once more if one turns out to have slowed meanwhile.
+  std::vector<Sampled> sample(std::span<const Subject> subjects, const Sampling& sampling);
+  /// The median time of one subject. Throws if it fails.
+  double sample_median(const Subject& subject, const Sampling& sampling);
 
   /// Bytes read and written per microsecond by a large copy, if the device can run one.
   std::optional<double> copy_rate(Device& device);
@@ -49,6 +59,7 @@ class Racer {
 
   Machine& machine_;
   Monitor& monitor_;
+  std::shared_ptr<GpuClocks> clocks_;
   std::map<Device*, std::optional<double>> copy_rates_;
   std::map<Device*, std::unique_ptr<Memory>> evictors_;
 };

@@ -108,10 +108,9 @@ std::vector<Sampled> sample(std::span<const Subject> subjects, const Sampling& s
   return results;
 }
 
-double sample_median(const Subject& subject, const Sampling& sampling, Monitor& monitor) {
-  const Sampled sampled = sample({&subject, 1}, sampling, monitor)[0];
-  if (sampled.failure) throw Error(*sampled.failure);
-  return median(sampled.timing.samples);
+double Sampled::median_time() const {
+  if (failure) throw Error(*failure);
+  return median(timing.samples);
 }
 
 std::optional<double> trusted_device_time(std::optional<Microseconds> device, double wall, double overhead) {

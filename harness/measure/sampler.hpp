@@ -32,14 +32,14 @@ struct Sampling {
 struct Sampled {
   Timing timing;
   std::optional<Error> failure;
+
+  /// Throws the failure, if there is one.
+  [[nodiscard]] double median_time() const;
 };
 
 /// Times the subjects in turns, so that drift touches all alike. A turn is a block of samples after one run
 /// that is dropped, since it pays for the change of API or of cache contents.
 std::vector<Sampled> sample(std::span<const Subject> subjects, const Sampling& sampling, Monitor& monitor);
-
-/// The median time of one subject. Throws if it fails.
-double sample_median(const Subject& subject, const Sampling& sampling, Monitor& monitor);
 
 template <class Work>
 double time_once(const Work& work) {

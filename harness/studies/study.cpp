@@ -24,7 +24,7 @@ void time_invalid(Racer& racer, Fixture& fixture, const Contender& contender, In
     if (invalid == Invalid::without_barriers) racer.machine().gl().force_barriers(std::nullopt);
   };
   const Subject subject{row.name, enqueue, [&] { trial.finish(); }};
-  Sampled sampled = sample({&subject, 1}, sampling, racer.monitor())[0];
+  Sampled sampled = racer.sample({&subject, 1}, sampling)[0];
   if (sampled.failure) return row.fail_with(*sampled.failure);
 
   row.timing = std::move(sampled.timing);

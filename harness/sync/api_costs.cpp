@@ -95,14 +95,14 @@ void force_barriers(Experiment& experiment, GlDevice& device, Barriers barriers)
 
 }  // namespace
 
-std::vector<Result> measure_launches(Machine& machine, Monitor& monitor, const Sampling& sampling) {
+std::vector<Result> measure_launches(Racer& racer, const Sampling& sampling) {
   const std::pair<Backend, std::string> launches[] = {{Backend::gl_compute, "GL dispatch"},
                                                       {Backend::gl_fragment, "GL draw"},
                                                       {Backend::opencl, "CL launch"}};
   std::vector<Experiment> experiments;
   for (const auto& [backend, label] : launches) {
-    if (!machine.has(api_of(backend))) continue;
-    Device& device = machine.device(api_of(backend));
+    if (!racer.machine().has(api_of(backend))) continue;
+    Device& device = racer.machine().device(api_of(backend));
     const std::shared_ptr<Fence> fence = device.make_fence();
     const std::pair<std::string, std::function<void()>> waits[] = {
         {"queued up", [] {}},
@@ -110,17 +110,17 @@ std::vector<Result> measure_launches(Machine& machine, Monitor& monitor, const S
         {"with a fence or event wait", [fence] { fence->place(), fence->wait(); }},
         {"with a finish", [&device] { device.finish(); }}};
     for (const auto& wait : waits) {
-      experiments.push_back(set_up(interop_row(device, "launch", wait.first, label), device, monitor,
+      experiments.push_back(set_up(interop_row(device, "launch", wait.first, label), device, racer.monitor(),
                                    [&, draws = backend == Backend::gl_fragment](Experiment& it) {
                                      draws ? draws_on(it, device, {1, 1}, false) : relay_on(it, device, 1);
                                      it.enqueue = [run = it.enqueue, then = wait.second] { run(), then(); };
                                    }));
     }
   }
-  return run_experiments(std::move(experiments), sampling, monitor);
+  return run_experiments(std::move(experiments), sampling, racer);
 }
 
-std::vector<Result> measure_barriers(Machine& machine, Monitor& monitor, const Sampling& sampling) {
+std::vector<Result> measure_barriers(Racer& racer, const Sampling& sampling) {
   // In the order of `Barrier`.
   const std::string bit_names[] = {"TEXTURE_FETCH", "SHADER_IMAGE_ACCESS", needed_barrier,
                                    "UNIFORM",       "FRAMEBUFFER",         "TEXTURE_UPDATE",
@@ -130,27 +130,27 @@ std::vector<Result> measure_barriers(Machine& machine, Monitor& monitor, const S
     choices.emplace_back(bit_names[index], bit(static_cast<Barrier>(index)));
   choices.emplace_back(all_bits, all_barriers);
 
-  GlDevice& device = machine.gl();
+  GlDevice& device = racer.machine().gl();
   std::vector<Result> rows;
   for (const Size size : {Size{8, 8}, Size{1024, 1024}}) {
     const std::string& content = size.width == 8 ? tiny : image_sized;
     std::vector<Experiment> experiments;
     experiments.reserve(choices.size() + 2);
     for (const auto& choice : choices) {
-      experiments.push_back(
-          set_up(interop_row(device, "barrier", content, choice.first), device, monitor, [&](Experiment& it) {
-            relay_on(it, device, static_cast<int>(size.area()));
-            device.issue(all_barriers);
-            force_barriers(it, device, choice.second);
-          }));
+      experiments.push_back(set_up(interop_row(device, "barrier", content, choice.first), device,
+                                   racer.monitor(), [&](Experiment& it) {
+                                     relay_on(it, device, static_cast<int>(size.area()));
+                                     device.issue(all_barriers);
+                                     force_barriers(it, device, choice.second);
+                                   }));
     }
     for (const bool dependent : {false, true}) {
       experiments.push_back(set_up(interop_row(device, "barrier", content,
                                                dependent ? "render, then sample it" : "render, then another"),
-                                   device, monitor,
+                                   device, racer.monitor(),
                                    [&](Experiment& it) { draws_on(it, device, size, dependent); }));
     }
-    std::ranges::move(run_experiments(std::move(experiments), sampling, monitor), std::back_inserter(rows));
+    std::ranges::move(run_experiments(std::move(experiments), sampling, racer), std::back_inserter(rows));
   }
   return rows;
 }

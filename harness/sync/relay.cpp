@@ -80,12 +80,12 @@ Experiment make_experiment(Result row, std::function<void()> finish, Monitor& mo
 }
 
 std::vector<Result> run_experiments(std::vector<Experiment> experiments, const Sampling& sampling,
-                                    Monitor& monitor) {
+                                    Racer& racer) {
   std::vector<Subject> subjects;
   for (const Experiment& it : experiments) {
     if (it.row.status == Status::ok) subjects.push_back({it.row.name, it.enqueue, it.finish});
   }
-  std::vector<Sampled> sampled = sample(subjects, sampling, monitor);
+  std::vector<Sampled> sampled = racer.sample(subjects, sampling);
 
   std::vector<Result> rows;
   auto next = sampled.begin();
@@ -96,7 +96,7 @@ std::vector<Result> run_experiments(std::vector<Experiment> experiments, const S
     row.timing = std::move(timing);
     try {
       if (failure) throw Error(*failure);
-      if (it.check) monitor.guard(row.name, [&] { it.check(row); });
+      if (it.check) racer.monitor().guard(row.name, [&] { it.check(row); });
     } catch (const Error& error) {
       row.fail_with(error);
     }

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/device.hpp"
-#include "harness/measure/sampler.hpp"
+#include "harness/measure/race.hpp"
 
 namespace crosspass {
 
@@ -69,7 +69,7 @@ Experiment make_experiment(Result row, std::function<void()> finish, Monitor& mo
 
 /// Times the experiments against each other. Those whose rows have failed already are only passed on.
 std::vector<Result> run_experiments(std::vector<Experiment> experiments, const Sampling& sampling,
-                                    Monitor& monitor);
+                                    Racer& racer);
 
 /// Marks the row as a mismatch if either side found stale data.
 void check_relays(Result& row, const Relay& first, const Relay& second);

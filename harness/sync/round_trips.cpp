@@ -24,11 +24,11 @@ struct Entrant {
 
 class TripMeter {
  public:
-  TripMeter(Machine& machine, Monitor& monitor, const Sampling& sampling, Trace& trace)
-      : machine_(machine),
-        gl_(machine.device(Api::opengl)),
-        cl_(machine.device(Api::opencl)),
-        monitor_(monitor),
+  TripMeter(Racer& racer, const Sampling& sampling, Trace& trace)
+      : racer_(racer),
+        gl_(racer.machine().device(Api::opengl)),
+        cl_(racer.machine().device(Api::opencl)),
+        monitor_(racer.monitor()),
         sampling_(sampling),
         trace_(trace) {}
 
@@ -37,7 +37,7 @@ class TripMeter {
     Result& row = rows.emplace_back(make_row("stress", "buffer and texture", to_string(way), 0, &way));
     monitor_.progress("stressing " + row.label);
     try {
-      Route& route = machine_.route(way);
+      Route& route = racer_.machine().route(way);
       monitor_.guard(row.name, [&] { stress(gl_, cl_, route, row); });
       if (row.status == Status::ok) entrants_.push_back({row.label, &route});
     } catch (const Error& error) {
@@ -64,7 +64,7 @@ class TripMeter {
           make_row(entrant.is_baseline ? "baseline" : "round-trip", content, entrant.label, bytes, &way),
           [&](Experiment& it) { trips_on(it, entrant, storage, bytes); }));
     }
-    std::ranges::move(run_experiments(std::move(experiments), sampling_, monitor_), std::back_inserter(rows));
+    std::ranges::move(run_experiments(std::move(experiments), sampling_, racer_), std::back_inserter(rows));
   }
 
   std::vector<Result> rows;
@@ -131,7 +131,7 @@ class TripMeter {
     row.blocked_time = median(blocked);
   }
 
-  Machine& machine_;
+  Racer& racer_;
   Device& gl_;
   Device& cl_;
   Monitor& monitor_;
@@ -148,15 +148,16 @@ bool is_guaranteed(const Result& row) {
 
 }  // namespace
 
-std::vector<Result> measure_round_trips(Machine& machine, Monitor& monitor, const Sampling& sampling,
-                                        const Placement& placement, Trace& trace) {
-  TripMeter meter(machine, monitor, sampling, trace);
+std::vector<Result> measure_round_trips(Racer& racer, const Sampling& sampling, const Placement& placement,
+                                        Trace& trace) {
+  TripMeter meter(racer, sampling, trace);
   for (const Way& way : all_ways) {
-    if (!fits(way, placement) || monitor.interrupted() || !meter.qualify(way)) continue;
+    if (!fits(way, placement) || racer.monitor().interrupted() || !meter.qualify(way)) continue;
     if (way.route == RouteKind::gl_sharing)
-      meter.enter_baseline(to_string(way) + " by hand", make_sharing_baseline(machine, way.sync_mode));
+      meter.enter_baseline(to_string(way) + " by hand",
+                           make_sharing_baseline(racer.machine(), way.sync_mode));
     if (way.route == RouteKind::host_copy)
-      meter.enter_baseline("pageable copy by hand", make_pageable_baseline(machine));
+      meter.enter_baseline("pageable copy by hand", make_pageable_baseline(racer.machine()));
   }
   for (const std::size_t kibibytes : {4, 1024, 16 * 1024, 256 * 1024})
     meter.time(Storage::buffer, kibibytes << 10);
@@ -164,9 +165,9 @@ std::vector<Result> measure_round_trips(Machine& machine, Monitor& monitor, cons
   return std::move(meter.rows);
 }
 
-std::vector<Result> measure_usual_round_trip(Machine& machine, Monitor& monitor, const Sampling& sampling) {
+std::vector<Result> measure_usual_round_trip(Racer& racer, const Sampling& sampling) {
   Trace unused;
-  TripMeter meter(machine, monitor, sampling, unused);
+  TripMeter meter(racer, sampling, unused);
   for (const Way& way : all_ways) {
     if (way.guaranteed && meter.qualify(way)) break;
   }

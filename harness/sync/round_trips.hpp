@@ -1,7 +1,6 @@
 #pragma once
 
-#include "backends/machine.hpp"
-#include "harness/measure/sampler.hpp"
+#include "harness/measure/race.hpp"
 #include "harness/sync/trace.hpp"
 
 // What it costs to go from GL to CL and back. Both APIs must be there.
@@ -11,11 +10,11 @@ inline constexpr std::size_t usual_round_trip_bytes = std::size_t{16} << 20;
 
 /// Stresses each way that fits the placement, then times those that pass from 4 KiB to 256 MiB, beside the
 /// bare switch of API and hand-written baselines.
-std::vector<Result> measure_round_trips(Machine& machine, Monitor& monitor, const Sampling& sampling,
-                                        const Placement& placement, Trace& trace);
+std::vector<Result> measure_round_trips(Racer& racer, const Sampling& sampling, const Placement& placement,
+                                        Trace& trace);
 
 /// The same for the way that the machine would take, at the usual size.
-std::vector<Result> measure_usual_round_trip(Machine& machine, Monitor& monitor, const Sampling& sampling);
+std::vector<Result> measure_usual_round_trip(Racer& racer, const Sampling& sampling);
 
 /// Whether the row is for one of crosspass's ways, and not a baseline.
 bool is_way(const Result& row);

@@ -33,11 +33,10 @@ double time_move(Racer& racer, Stock& stock, TunedMove& move, const Shape& shape
   const std::array callers{memory.get()};
   const Memories inputs = Memories(callers).first(move.to_kernel ? 1 : 0);
   const Memories outputs = Memories(callers).subspan(inputs.size());
-  return sample_median(
+  return racer.sample_median(
       {fmt::format("the move from {} to {}", to_string(move.from), to_string(move.to)),
        [&] { pipeline.run(inputs, outputs); }, [&] { pipeline.finish(); }},
-      {.budget = Seconds(0.01), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(1500)},
-      racer.monitor());
+      {.budget = Seconds(0.01), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(1500)});
 }
 
 /// With a tiny one, which shows what a move costs whatever its size.

@@ -23,7 +23,7 @@ double typical_time(const Timing& timing, bool on_cpu) {
 }
 
 double ProbeTimer::mean_time(Track track, const Contender& contender, Fixture& natural, Fixture& flat) {
-  const bool on_cpu = is_on_cpu(machine_, track);
+  const bool on_cpu = is_on_cpu(racer_.machine(), track);
   std::vector<Run> runs{{&natural, &contender}, {&flat, &contender}};
   const auto yardstick = yardsticks_.find({track, &natural});
   if (yardstick != yardsticks_.end()) runs.push_back({&natural, &yardstick->second.contender});
@@ -41,12 +41,13 @@ std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on
   std::vector<Subject> subjects;
   for (const Run& run : runs) {
     const std::string name = run.fixture->name() + "/" + run.contender->label;
-    monitor_.guard(name, [&] { trials.emplace_back(machine_, *run.fixture, *run.contender); });
+    racer_.monitor().guard(name,
+                           [&] { trials.emplace_back(racer_.machine(), *run.fixture, *run.contender); });
     subjects.push_back(subject_of(name, trials.back()));
   }
   const Sampling& quick = on_cpu ? quick_on_cpu : quick_sampling;
   std::vector<double> times;
-  for (const auto& [timing, failure] : sample(subjects, careful_ ? careful_sampling : quick, monitor_)) {
+  for (const auto& [timing, failure] : racer_.sample(subjects, careful_ ? careful_sampling : quick)) {
     if (failure) throw Error(*failure);
     times.push_back(typical_time(timing, on_cpu));
   }

@@ -19,8 +19,7 @@ double typical_time(const Timing& timing, bool on_cpu);
 /// Times contenders one after another, so that the times of a track can be compared.
 class ProbeTimer {
  public:
-  ProbeTimer(Machine& machine, Monitor& monitor, bool careful)
-      : machine_(machine), monitor_(monitor), careful_(careful) {}
+  ProbeTimer(Racer& racer, bool careful) : racer_(racer), careful_(careful) {}
 
   /// The mean over two contents of one size. Infinite if it does not run.
   double mean_time(Track track, const Contender& contender, Fixture& natural, Fixture& flat);
@@ -39,8 +38,7 @@ class ProbeTimer {
 
   std::vector<double> time_together(std::span<const Run> runs, bool on_cpu);
 
-  Machine& machine_;
-  Monitor& monitor_;
+  Racer& racer_;
   bool careful_;
   std::map<std::pair<Track, const Fixture*>, Yardstick> yardsticks_;
 };

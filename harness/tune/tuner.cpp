@@ -198,13 +198,12 @@ class Tuner {
   /// what was found is kept.
   bool crown(const std::vector<Contender>& finalists, std::size_t size, bool hurried, bool on_cpu) {
     const RaceOptions options{.sampling = hurried ? quick_sampling : careful_sampling};
-    Racer racer(machine_, quiet_);
     monitor_.progress(
         fmt::format("tuning {}: playoff at {}", workload_.name, to_string(problem(size).shape.size)));
-    const std::vector<Result> natural = racer.race(*natural_[size], finalists, options);
+    const std::vector<Result> natural = quiet_racer_.race(*natural_[size], finalists, options);
     // Times on flat content only rank the finalists.
     const RaceOptions ranking{.sampling = finalists.size() > 1 ? careful_sampling : quick_sampling};
-    const std::vector<Result> flat = hurried ? natural : racer.race(*flat_[size], finalists, ranking);
+    const std::vector<Result> flat = hurried ? natural : quiet_racer_.race(*flat_[size], finalists, ranking);
     note_failures(natural);
     if (!hurried) note_failures(flat);
 
@@ -241,12 +240,13 @@ class Tuner {
   Machine& machine_;
   Monitor& monitor_;
   Quiet quiet_{monitor_};
+  Racer quiet_racer_{racer_, quiet_};
   const Workload& workload_;
   const TuneOptions& options_;
   std::vector<std::unique_ptr<Fixture>> natural_;  ///< By size, the smallest first.
   std::vector<std::unique_ptr<Fixture>> flat_;
   std::vector<Family> families_;
-  ProbeTimer timer_{machine_, quiet_, options_.exhaustive};
+  ProbeTimer timer_{quiet_racer_, options_.exhaustive};
   TuneOutcome outcome_;
 };
 

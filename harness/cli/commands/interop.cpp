@@ -59,12 +59,12 @@ int interop_command(App& app) {
   };
 
   const auto waits = section("Launching the least possible work, and waiting for it",
-                             [&] { return measure_launches(machine, console, sampling); });
+                             [&] { return measure_launches(app.racer(), sampling); });
   print_grid(console, waits, &Result::label, &Result::content, "wrong");
 
   if (machine.has(Api::opengl)) {
     const auto barriers = section("One pass that depends on the one before",
-                                  [&] { return measure_barriers(machine, console, sampling); });
+                                  [&] { return measure_barriers(app.racer(), sampling); });
     print_grid(console, barriers, &Result::label, &Result::content, "wrong");
     if (!barriers.empty()) conclude("barriers", barrier_verdict(barriers));
   }
@@ -72,7 +72,7 @@ int interop_command(App& app) {
   if (machine.has(Api::opencl) && machine.has(Api::opengl)) {
     Trace trace;
     const auto trips = section("A round trip: a tiny GL pass, then a tiny CL kernel, on the same data", [&] {
-      return measure_round_trips(machine, console, sampling, app.placement(), trace);
+      return measure_round_trips(app.racer(), sampling, app.placement(), trace);
     });
     print_grid(
         console, trips, &Result::label,

@@ -37,7 +37,7 @@ int tour_command(App& app) {
 
   if (machine.has(Api::opencl) && machine.has(Api::opengl) && !console.interrupted()) {
     const std::vector<Result> rows =
-        console.remember([&] { return measure_usual_round_trip(machine, console, brief); });
+        console.remember([&] { return measure_usual_round_trip(app.racer(), brief); });
     app.record(rows);
     console.print();
     console.heading("Crossing between OpenGL and OpenCL");
