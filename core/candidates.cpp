@@ -98,10 +98,30 @@ Candidate plan_default(const Workload& workload, const Target& target, const Set
                          [&](const Variant* variant) { return plan_variant(*variant, target, fixed); });
 }
 
-Candidate plan_instead_of(const Variant& refused, const Workload& workload, const Target& target) {
-  std::vector<const Variant*> variants = variants_by_preference(workload, target);
-  std::erase(variants, &refused);
-  return first_supported(variants, [&](const Variant* variant) { return plan_variant(*variant, target); });
+bool compiler_may_refuse(const Plan& plan) {
+  return std::ranges::any_of(plan.passes, [](const Pass& pass) {
+    const auto* dispatch = std::get_if<Dispatch>(&pass.work);
+    return dispatch != nullptr && dispatch->kernel.must_not_spill;
+  });
+}
+
+std::vector<Candidate> stand_ins_for(const Candidate& refused, const Workload& workload,
+                                     const Target& target) {
+  std::vector<Candidate> stand_ins;
+  const auto add = [&](const Variant& variant, const Settings& fixed) {
+    return !attempt([&] { stand_ins.push_back(plan_variant(variant, target, fixed)); });
+  };
+  for (const Tunable& tunable : tunables_of(*refused.variant, target)) {
+    for (const std::string& value : tunable.values) {
+      Settings config = refused.config;
+      config.set(tunable.name, value);
+      if (config != refused.config && add(*refused.variant, config)) break;
+    }
+  }
+  for (const Variant* variant : variants_by_preference(workload, target)) {
+    if (variant != refused.variant && add(*variant, {})) break;
+  }
+  return stand_ins;
 }
 
 }  // namespace crosspass

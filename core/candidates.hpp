@@ -33,7 +33,11 @@ std::vector<const Variant*> variants_by_preference(const Workload& workload, con
 /// The first of those that has every tunable in `fixed` and fits the device. Throws `unsupported`.
 Candidate plan_default(const Workload& workload, const Target& target, const Settings& fixed = {});
 
-/// What `plan_default` would give if the workload lacked one variant.
-Candidate plan_instead_of(const Variant& refused, const Workload& workload, const Target& target);
+/// Whether a plan that fits the device's limits may still be refused once it is compiled.
+bool compiler_may_refuse(const Plan& plan);
+
+/// What to try then, in order: the same config with each tunable's next value, and the next variant.
+std::vector<Candidate> stand_ins_for(const Candidate& refused, const Workload& workload,
+                                     const Target& target);
 
 }  // namespace crosspass

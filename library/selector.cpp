@@ -74,13 +74,6 @@ std::optional<Option> tuned_option(const std::vector<const TunedKernel*>& track,
   return option;
 }
 
-bool compiler_may_refuse(const Plan& plan) {
-  return std::ranges::any_of(plan.passes, [](const Pass& pass) {
-    const auto* dispatch = std::get_if<Dispatch>(&pass.work);
-    return dispatch != nullptr && dispatch->kernel.must_not_spill;
-  });
-}
-
 double cost(const Option& option, const Placement& placement) {
   if (!option.choice.predicted_time) return INFINITY;
   return *option.choice.predicted_time * (crosses(option.choice.backend, placement) ? crossing_handicap : 1);
@@ -222,8 +215,9 @@ std::vector<Option> Selector::options_on(Backend backend, const Workload& worklo
   };
   try {
     add_untuned(plan_default(workload, target));
-    if (const Candidate& usual = options.back().candidate; compiler_may_refuse(usual.plan))
-      add_untuned(plan_instead_of(*usual.variant, workload, target));
+    if (const Candidate& usual = options.back().candidate; compiler_may_refuse(usual.plan)) {
+      for (Candidate& stand_in : stand_ins_for(usual, workload, target)) add_untuned(std::move(stand_in));
+    }
   } catch (const Error& error) {
     if (options.empty() || error.code() != ErrorCode::unsupported) throw;
   }

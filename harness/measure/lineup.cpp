@@ -117,10 +117,16 @@ class Entrants {
     }
     if (!best.empty()) return best;
 
-    Option option = std::move(selector_.options_on(backend_, *work_.workload, work_.problem, placement_)[0]);
-    return {{to_string(backend_),
-             {{backend_, std::move(option.candidate), to_string(option.choice.basis)}},
-             placement_}};
+    std::vector<Contender> ranked;
+    for (Option& option : selector_.options_on(backend_, *work_.workload, work_.problem, placement_)) {
+      ranked.push_back({to_string(backend_),
+                        {{backend_, std::move(option.candidate), to_string(option.choice.basis)}},
+                        placement_});
+    }
+    Contender first = std::move(ranked[0]);
+    if (compiler_may_refuse(first.picks[0].candidate.plan))
+      first.stand_ins.assign(ranked.begin() + 1, ranked.end());
+    return {first};
   }
 
   Machine& machine_;
@@ -178,6 +184,7 @@ std::vector<Contender> line_up(Machine& machine, Selector& selector, std::span<c
           joined.label += (start.picks.empty() ? "" : "+") + next.label;
           joined.picks.push_back(std::move(next.picks[0]));
           if (!joined.refusal) joined.refusal = next.refusal;
+          if (works.size() == 1) joined.stand_ins = std::move(next.stand_ins);
           check_count(longer.size());
         }
       }

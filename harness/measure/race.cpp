@@ -92,7 +92,11 @@ std::vector<Result> Racer::race(Fixture& fixture, std::span<const Contender> con
     std::vector<Entry> heat;
     for (std::size_t qualified = 0;
          next < contenders.size() && qualified < heat_size && !monitor_.interrupted(); ++next) {
-      if (heat.emplace_back(qualify(fixture, contenders[next], options)).trial) ++qualified;
+      Entry& entry = heat.emplace_back(qualify(fixture, contenders[next], options));
+      for (const Contender& stand_in : contenders[next].stand_ins) {
+        if (entry.row.status == Status::unsupported) entry = qualify(fixture, stand_in, options);
+      }
+      if (entry.trial) ++qualified;
     }
     if (options.timed) time_heat(heat, options);
     for (Entry& entry : heat) rows.push_back(std::move(entry.row));

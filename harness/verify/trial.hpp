@@ -21,6 +21,8 @@ struct Contender {
   Placement placement;
   /// Why it could not even be planned. Its picks then hold only what was asked for.
   std::optional<Error> refusal;
+  /// They take its place, in order, if the compiler refuses it.
+  std::vector<Contender> stand_ins;
 };
 
 struct Verdict {

@@ -190,6 +190,10 @@ TEST_F(Library, AKernelThatMustNotSpillAndDoesGivesWayToTheNextVariant) {
     job.run(input.view(), output.view());
     EXPECT_EQ(job.choice().variant != "spilling", must_not_spill);
     EXPECT_EQ(same_pixels(output.view(), expected.view()), must_not_spill);
+    if (must_not_spill) {
+      EXPECT_THAT(expect_right(workload, Image(input.view()), small_blur, {{Backend::opencl}}),
+                  testing::ElementsAre(testing::Field(&Result::variant, job.choice().variant)));
+    }
   }
 }
 

@@ -104,6 +104,38 @@ TEST(Candidates, TheMatrixBlurStopsWhereItsRegistersEnd) {
   }
 }
 
+TEST(Candidates, ARefusedMatrixBlurIsFollowedByItsNeighboursAndThenAnotherVariant) {
+  const Workload blur = blur_workload();
+  Target target{make_problem(blur, {{640, 480}, formats::rgba8}), Backend::opencl, least_gl};
+  target.limits.has_ptx_mma = true;
+  const Candidate usual = plan_default(blur, target);
+  ASSERT_TRUE(compiler_may_refuse(usual.plan));
+
+  std::vector<Candidate> stand_ins = stand_ins_for(usual, blur, target);
+  ASSERT_EQ(stand_ins.size(), usual.config.values().size() + 1);
+  EXPECT_FALSE(compiler_may_refuse(stand_ins.back().plan));
+  stand_ins.pop_back();
+  for (const Candidate& neighbour : stand_ins) {
+    EXPECT_EQ(neighbour.variant, usual.variant);
+    EXPECT_NE(neighbour.config, usual.config);
+  }
+}
+
+TEST(Candidates, AnImageIsBlurredInOnePassOnlyWhereThatIsFaster) {
+  const Workload blur = blur_workload();
+  const auto variant_for = [&](PixelFormat format, const char* taps, Storage held_as) {
+    Target target{make_problem(blur, {{640, 480}, format}, {{"taps", taps}}), Backend::gl_compute, least_gl};
+    target.held_as = held_as;
+    return plan_default(blur, target).variant->name;
+  };
+  EXPECT_EQ(variant_for(formats::rgba8, "33", Storage::image), "fused");
+  EXPECT_EQ(variant_for(formats::rgba8, "65", Storage::image), "runs");
+  for (const PixelFormat format : {formats::r8, formats::rgba32f}) {
+    EXPECT_EQ(variant_for(format, "17", Storage::image), "runs");
+    EXPECT_EQ(variant_for(format, "17", Storage::buffer), "fused");
+  }
+}
+
 TEST(Pairing, TakesOneGpuForBothApis) {
   const std::vector cl{gpu("PoCL", DeviceKind::software), gpu("B"), gpu("A")};
   EXPECT_EQ(pair_devices(cl, std::vector{gpu("A")}, {}).cl, 2);

@@ -82,6 +82,15 @@ std::vector<Tunable> fused_tunables(const Target& target) {
              fill_tunable(target.limits.is_cpu ? Values{"2048"} : Values{"4096", "8192", "2048", "16384"})};
 }
 
+/// In an image, each of its words costs a whole access to a pixel. So `runs` is faster there unless a pixel
+/// is one or two words, and the halo is narrow.
+bool fused_suits(const Target& target) {
+  if (target.limits.is_cpu) return false;
+  const int bytes = target.problem.shape.format.pixel_bytes();
+  return target.held_as != Storage::image ||
+         ((bytes == 4 || bytes == 8) && gaussian_for(target.problem).radius() * bytes <= 64);
+}
+
 }  // namespace
 
 Variant blur_fused_variant() {
@@ -91,7 +100,7 @@ Variant blur_fused_variant() {
       .backends = {Backend::opencl, Backend::gl_compute},
       .tunables = fused_tunables,
       .plan = plan_fused,
-      .suits = [](const Target& target) { return !target.limits.is_cpu; },
+      .suits = fused_suits,
   };
 }
 
