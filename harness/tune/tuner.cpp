@@ -23,9 +23,15 @@ constexpr double playoff_reach = 1.05;
 constexpr double playoff_reach_on_cpu = 1.3;
 constexpr std::size_t playoff_size = 3;
 constexpr std::size_t playoff_size_on_cpu = 4;
+/// How often a playoff runs a slow finalist, to verify and to time it.
+constexpr int hurried_runs = 7;
+constexpr int careful_runs = 16;
 /// The search's share of the budget; the rest is for the playoffs.
 constexpr double search_share = 0.8;
 constexpr double search_share_on_cpu = 0.68;
+
+/// Each track's configs that ran at one size, by their time.
+using Standings = std::map<Track, std::multimap<double, std::pair<const Family*, const Config*>>>;
 
 std::vector<Size> default_sizes(const Machine& machine, PixelFormat format) {
   const auto is_gpu = [&](Api api) { return machine.has(api) && !machine.device(api).info().limits.is_cpu; };
@@ -79,9 +85,18 @@ class Tuner {
                ? Clock::time_point::max()
                : started_ + std::chrono::duration_cast<Clock::duration>(options_.budget * share);
   }
-  [[nodiscard]] bool must_stop() const {
+  /// Whether work of this length would leave too little time for hurried playoffs from `first_size` on.
+  [[nodiscard]] bool must_hurry(std::size_t first_size, Microseconds work = {}) const {
+    Microseconds needed = work;
+    for (std::size_t size = first_size; size < natural_.size(); ++size) {
+      for (const auto& [track, by_time] : standings_at(size))
+        needed += hurried_runs * Microseconds(by_time.begin()->first);
+    }
     return monitor_.interrupted() ||
-           Clock::now() > deadline(machine_.uses_cpu() ? search_share_on_cpu : search_share);
+           Clock::now() + std::chrono::duration_cast<Clock::duration>(needed) > deadline(1);
+  }
+  [[nodiscard]] bool must_stop() const {
+    return must_hurry(0) || Clock::now() > deadline(machine_.uses_cpu() ? search_share_on_cpu : search_share);
   }
   [[nodiscard]] const Problem& problem(std::size_t size) const { return natural_[size]->works()[0].problem; }
   [[nodiscard]] double area(std::size_t size) const {
@@ -170,24 +185,30 @@ class Tuner {
     }
   }
 
-  void play_off(std::size_t size) {
-    std::map<Track, std::multimap<double, std::pair<const Family*, const Config*>>> tracks;
+  [[nodiscard]] Standings standings_at(std::size_t size) const {
+    Standings tracks;
     for (const Family& family : families_) {
       for (const Config& config : family.configs) {
         if (std::isfinite(config.time_at(size)))
           tracks[family.track].insert({config.times[size], {&family, &config}});
       }
     }
-    for (const auto& [track, by_time] : tracks) {
+    return tracks;
+  }
+
+  void play_off(std::size_t size) {
+    for (const auto& [track, by_time] : standings_at(size)) {
       const bool on_cpu = is_on_cpu(machine_, track);
       // If all of the leaders turn out wrong at this size, the next ones get their turn.
       for (auto next = by_time.begin(); next != by_time.end();) {
-        const bool hurried = monitor_.interrupted() || Clock::now() > deadline(0.9);
         const auto out_of_reach =
             by_time.upper_bound(next->first * (on_cpu ? playoff_reach_on_cpu : playoff_reach));
-        const std::size_t most = hurried ? 1 : on_cpu ? playoff_size_on_cpu : playoff_size;
+        const auto in_reach = std::min<std::size_t>(std::distance(next, out_of_reach),
+                                                    on_cpu ? playoff_size_on_cpu : playoff_size);
+        const bool hurried = must_hurry(size, Microseconds(next->first) * careful_runs * in_reach);
+        const std::size_t most = hurried ? 1 : in_reach;
         std::vector<Contender> finalists;
-        for (; next != out_of_reach && finalists.size() < most; ++next)
+        for (; finalists.size() < most; ++next)
           finalists.push_back(contender_for(*next->second.first, *next->second.second, size));
         if (crown(finalists, size, hurried, on_cpu)) break;
       }
