@@ -12,14 +12,15 @@ namespace {
 const Sampling quick_on_cpu{
     .budget = Seconds(0.1), .precision = 0.05, .least_samples = 8, .batch_time = Microseconds(400)};
 
+/// The median, or on a CPU the least sample, since what else a CPU does only ever adds time.
+double typical_time(const Timing& timing, bool on_cpu) {
+  return on_cpu ? std::ranges::min(timing.samples) : median(timing.samples);
+}
+
 }  // namespace
 
 bool is_on_cpu(const Machine& machine, Track track) {
   return machine.device(api_of(track.first)).info().limits.is_cpu;
-}
-
-double typical_time(const Timing& timing, bool on_cpu) {
-  return on_cpu ? std::ranges::min(timing.samples) : median(timing.samples);
 }
 
 double ProbeTimer::mean_time(Track track, const Contender& contender, Fixture& natural, Fixture& flat) {
@@ -29,14 +30,35 @@ double ProbeTimer::mean_time(Track track, const Contender& contender, Fixture& n
   if (yardstick != yardsticks_.end()) runs.push_back({&natural, &yardstick->second.contender});
 
   std::vector<double> times;
-  if (attempt([&] { times = time_together(runs, on_cpu); })) return INFINITY;
+  if (attempt([&] { times = time_together(runs, on_cpu, careful_); })) return INFINITY;
   const double mean = (times[0] + times[1]) / 2;
   if (yardstick != yardsticks_.end()) return mean * yardstick->second.first_time / times[2];
   if (on_cpu) yardsticks_[{track, &natural}] = {contender, times[0]};
   return mean;
 }
 
-std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on_cpu) {
+std::vector<Contender> ProbeTimer::ranked(Track track, const std::vector<Contender>& contenders,
+                                          Fixture& natural, Fixture& flat) {
+  if (contenders.size() == 1) return contenders;
+  std::vector<std::pair<double, std::size_t>> totals;
+  for (std::size_t i = 0; i < contenders.size(); ++i) totals.emplace_back(0, i);
+  for (Fixture* fixture : {&natural, &flat}) {
+    std::vector<Run> runs;
+    runs.reserve(contenders.size());
+    for (const Contender& contender : contenders) runs.push_back({fixture, &contender});
+    std::vector<double> times;
+    if (attempt([&] { times = time_together(runs, is_on_cpu(racer_.machine(), track), true); }))
+      return contenders;
+    for (auto& [total, i] : totals) total += times[i];
+  }
+  std::ranges::sort(totals);
+  std::vector<Contender> in_order;
+  in_order.reserve(totals.size());
+  for (const auto& [total, i] : totals) in_order.push_back(contenders[i]);
+  return in_order;
+}
+
+std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on_cpu, bool careful) {
   std::deque<Trial> trials;
   std::vector<Subject> subjects;
   for (const Run& run : runs) {
@@ -47,7 +69,7 @@ std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on
   }
   const Sampling& quick = on_cpu ? quick_on_cpu : quick_sampling;
   std::vector<double> times;
-  for (const auto& [timing, failure] : racer_.sample(subjects, careful_ ? careful_sampling : quick)) {
+  for (const auto& [timing, failure] : racer_.sample(subjects, careful ? careful_sampling : quick)) {
     if (failure) throw Error(*failure);
     times.push_back(typical_time(timing, on_cpu));
   }

@@ -13,9 +13,6 @@ inline const Sampling careful_sampling{.budget = Seconds(0.04), .precision = 0.0
 
 bool is_on_cpu(const Machine& machine, Track track);
 
-/// The median, or on a CPU the least sample, since what else a CPU does only ever adds time.
-double typical_time(const Timing& timing, bool on_cpu);
-
 /// Times contenders one after another, so that the times of a track can be compared.
 class ProbeTimer {
  public:
@@ -23,6 +20,11 @@ class ProbeTimer {
 
   /// The mean over two contents of one size. Infinite if it does not run.
   double mean_time(Track track, const Contender& contender, Fixture& natural, Fixture& flat);
+
+  /// The fastest first, by careful times that are taken in turns on both contents. If one of them does not
+  /// run, their order stays.
+  std::vector<Contender> ranked(Track track, const std::vector<Contender>& contenders, Fixture& natural,
+                                Fixture& flat);
 
  private:
   struct Run {
@@ -36,7 +38,7 @@ class ProbeTimer {
     double first_time = 0;
   };
 
-  std::vector<double> time_together(std::span<const Run> runs, bool on_cpu);
+  std::vector<double> time_together(std::span<const Run> runs, bool on_cpu, bool careful);
 
   Racer& racer_;
   bool careful_;

@@ -14,8 +14,8 @@ constexpr double hopeless_when_small = 1.02;
 /// Quick timing cannot tell less than this.
 constexpr double noise = 1.015;
 constexpr double worse = 1.04;
-/// Tunables interact, but seldom by this much.
-constexpr double far_worse = 1.1;
+/// A change of value that loses this much from one config seldom wins from another.
+constexpr double far_worse = 1.07;
 /// Another launch of a program that is compiled costs little, so more of those are tried.
 constexpr double relaunch_reach = 1.08;
 

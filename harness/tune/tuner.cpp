@@ -147,7 +147,7 @@ class Tuner {
   }
 
   /// A row whose samples are the times at each size, as far as the config keeps up. Only the smallest size is
-  /// verified here; the playoff verifies the rest.
+  /// verified here; the playoff verifies its winners at the rest.
   std::vector<Result> measure(const Family& family, const Config& config) {
     monitor_.progress(
         fmt::format("tuning {}: {} of {} configs tried", workload_.name, outcome_.tried, outcome_.possible));
@@ -198,6 +198,8 @@ class Tuner {
 
   void play_off(std::size_t size) {
     for (const auto& [track, by_time] : standings_at(size)) {
+      monitor_.progress(
+          fmt::format("tuning {}: playoff at {}", workload_.name, to_string(problem(size).shape.size)));
       const bool on_cpu = is_on_cpu(machine_, track);
       // If all of the leaders turn out wrong at this size, the next ones get their turn.
       for (auto next = by_time.begin(); next != by_time.end();) {
@@ -210,39 +212,30 @@ class Tuner {
         std::vector<Contender> finalists;
         for (; finalists.size() < most; ++next)
           finalists.push_back(contender_for(*next->second.first, *next->second.second, size));
-        if (crown(finalists, size, hurried, on_cpu)) break;
+        finalists = timer_.ranked(track, finalists, *natural_[size], *flat_[size]);
+        if (std::ranges::any_of(finalists, [&](const Contender& it) { return crown(it, size, hurried); }))
+          break;
       }
     }
   }
 
-  /// Verifies and times the finalists, and records the fastest. An interrupt does not stop this: it is how
+  /// Verifies and times a finalist, and records it if it is right. An interrupt does not stop this: it is how
   /// what was found is kept.
-  bool crown(const std::vector<Contender>& finalists, std::size_t size, bool hurried, bool on_cpu) {
+  bool crown(const Contender& finalist, std::size_t size, bool hurried) {
     const RaceOptions options{.sampling = hurried ? quick_sampling : careful_sampling};
-    monitor_.progress(
-        fmt::format("tuning {}: playoff at {}", workload_.name, to_string(problem(size).shape.size)));
-    const std::vector<Result> natural = quiet_racer_.race(*natural_[size], finalists, options);
-    // Times on flat content only rank the finalists.
-    const RaceOptions ranking{.sampling = finalists.size() > 1 ? careful_sampling : quick_sampling};
-    const std::vector<Result> flat = hurried ? natural : quiet_racer_.race(*flat_[size], finalists, ranking);
-    note_failures(natural);
-    if (!hurried) note_failures(flat);
+    std::vector<Result> rows = quiet_racer_.race(*natural_[size], {&finalist, 1}, options);
+    const Result natural = rows.at(0);
+    if (natural.is_timed() && !hurried)
+      rows = quiet_racer_.race(*flat_[size], {&finalist, 1}, {.timed = false});
+    note_failures(rows);
+    if (rows.at(0).status != Status::ok) return false;
 
-    const auto total = [&](std::size_t i) {
-      return natural[i].is_timed() && flat[i].is_timed()
-                 ? typical_time(natural[i].timing, on_cpu) + typical_time(flat[i].timing, on_cpu)
-                 : INFINITY;
-    };
-    std::size_t best = 0;
-    for (std::size_t i = 1; i < finalists.size(); ++i) best = total(i) < total(best) ? i : best;
-    if (!std::isfinite(total(best))) return false;
-
-    const auto& [backend, candidate, basis] = finalists[best].picks[0];
+    const auto& [backend, candidate, basis] = finalist.picks[0];
     const Place input_on = place_of(api_of(backend), candidate.plan.layouts(Role::input).at(0).storage);
     outcome_.tuning.device(machine_.device(api_of(backend)).info())
         .kernels.push_back({workload_.name, problem(size), backend, input_on, candidate.variant->name,
-                            candidate.config, source_hash(candidate.plan), natural[best].time()});
-    outcome_.winners.push_back(natural[best]);
+                            candidate.config, source_hash(candidate.plan), natural.time()});
+    outcome_.winners.push_back(natural);
     outcome_.winners.back().input_on = to_string(input_on);
     return true;
   }

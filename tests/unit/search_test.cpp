@@ -82,7 +82,7 @@ TEST_F(Search, DoesNotTurnBackFromABetterValue) {
 }
 
 TEST_F(Search, RepeatsFromANewCentreOnlyAChangeThatCameNear) {
-  for (const double penalty : {1.06, 1.5}) {
+  for (const double penalty : {1.05, 1.5}) {
     families.clear();
     add(first, [=](const Settings& it) {
       Settings fastest = it;
