@@ -105,11 +105,15 @@ std::vector<Result> Racer::race(Fixture& fixture, std::span<const Contender> con
   return rows;
 }
 
-std::vector<Sampled> Racer::sample(std::span<const Subject> subjects, const Sampling& sampling) {
-  if (subjects.empty()) return {};
+void Racer::at_full_clock(const std::function<void()>& measure) {
   clocks_->wake();
-  std::vector<Sampled> sampled = crosspass::sample(subjects, sampling, monitor_);
-  if (!monitor_.interrupted() && clocks_->wake()) sampled = crosspass::sample(subjects, sampling, monitor_);
+  measure();
+  if (!monitor_.interrupted() && clocks_->wake()) measure();
+}
+
+std::vector<Sampled> Racer::sample(std::span<const Subject> subjects, const Sampling& sampling) {
+  std::vector<Sampled> sampled;
+  if (!subjects.empty()) at_full_clock([&] { sampled = crosspass::sample(subjects, sampling, monitor_); });
   return sampled;
 }
 

@@ -34,7 +34,9 @@ class Racer {
   std::vector<Result> race(Fixture& fixture, std::span<const Contender> contenders,
                            const RaceOptions& options);
 
-  /// Samples with the GPUs at full clock, and once more if one turns out to have slowed meanwhile.
+  /// Measures with the GPUs at full clock, and once more if one turns out to have slowed meanwhile.
+  void at_full_clock(const std::function<void()>& measure);
+  /// `crosspass::sample`, at full clock.
   std::vector<Sampled> sample(std::span<const Subject> subjects, const Sampling& sampling);
   /// The median time of one subject. Throws if it fails.
   double sample_median(const Subject& subject, const Sampling& sampling);

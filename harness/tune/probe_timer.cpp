@@ -12,11 +12,6 @@ namespace {
 const Sampling quick_on_cpu{
     .budget = Seconds(0.1), .precision = 0.05, .least_samples = 8, .batch_time = Microseconds(400)};
 
-/// The median, or on a CPU the least sample, since what else a CPU does only ever adds time.
-double typical_time(const Timing& timing, bool on_cpu) {
-  return on_cpu ? std::ranges::min(timing.samples) : median(timing.samples);
-}
-
 }  // namespace
 
 bool is_on_cpu(const Machine& machine, Track track) {
@@ -47,8 +42,8 @@ std::vector<Contender> ProbeTimer::ranked(Track track, const std::vector<Contend
     runs.reserve(contenders.size());
     for (const Contender& contender : contenders) runs.push_back({fixture, &contender});
     std::vector<double> times;
-    if (attempt([&] { times = time_together(runs, is_on_cpu(racer_.machine(), track), true); }))
-      return contenders;
+    const auto measure = [&] { times = time_together(runs, is_on_cpu(racer_.machine(), track), true); };
+    if (attempt([&] { racer_.at_full_clock(measure); })) return contenders;
     for (auto& [total, i] : totals) total += times[i];
   }
   std::ranges::sort(totals);
@@ -69,9 +64,11 @@ std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on
   }
   const Sampling& quick = on_cpu ? quick_on_cpu : quick_sampling;
   std::vector<double> times;
-  for (const auto& [timing, failure] : racer_.sample(subjects, careful ? careful_sampling : quick)) {
+  for (const auto& [timing, failure] :
+       sample(subjects, careful ? careful_sampling : quick, racer_.monitor())) {
     if (failure) throw Error(*failure);
-    times.push_back(typical_time(timing, on_cpu));
+    // What else a CPU does only ever adds time, and a median of few samples does not get rid of it.
+    times.push_back(on_cpu || !careful ? std::ranges::min(timing.samples) : median(timing.samples));
   }
   return times;
 }

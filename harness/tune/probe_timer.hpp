@@ -18,7 +18,7 @@ class ProbeTimer {
  public:
   ProbeTimer(Racer& racer, bool careful) : racer_(racer), careful_(careful) {}
 
-  /// The mean over two contents of one size. Infinite if it does not run.
+  /// The mean over two contents of one size. Infinite if it does not run. The caller sees to the GPU's clock.
   double mean_time(Track track, const Contender& contender, Fixture& natural, Fixture& flat);
 
   /// The fastest first, by careful times that are taken in turns on both contents. If one of them does not

@@ -19,10 +19,9 @@ constexpr double far_behind = 4;
 /// Past the smallest size, a run this long grows with the area, so larger sizes are left to the playoff.
 constexpr double long_run = 1000;
 /// Those this near the best meet again, with careful timing.
-constexpr double playoff_reach = 1.05;
+constexpr double playoff_reach = 1.08;
 constexpr double playoff_reach_on_cpu = 1.3;
-constexpr std::size_t playoff_size = 3;
-constexpr std::size_t playoff_size_on_cpu = 4;
+constexpr std::size_t playoff_size = 4;
 /// How often a playoff runs a slow finalist, to verify and to time it.
 constexpr int hurried_runs = 7;
 constexpr int careful_runs = 16;
@@ -155,7 +154,14 @@ class Tuner {
         racer_.race(*natural_[0], std::array{contender_for(family, config, 0)}, {.timed = false});
     if (rows.empty() || rows[0].status != Status::ok) return rows;
 
-    std::vector<double>& times = rows[0].timing.samples;
+    // Once for all sizes: a check may run in the other API, and a quick timing should not follow that.
+    racer_.at_full_clock([&] { rows[0].timing.samples = time_sizes(family, config); });
+    rows[0].timing.iterations = std::ssize(rows[0].timing.samples);
+    return rows;
+  }
+
+  std::vector<double> time_sizes(const Family& family, const Config& config) {
+    std::vector<double> times;
     for (std::size_t size = 0; size < natural_.size() && !monitor_.interrupted(); ++size) {
       const bool follows = !options_.exhaustive && size > 1 && times.back() > long_run;
       // Rounded as it is remembered, so that a search that starts over takes the same steps.
@@ -167,8 +173,7 @@ class Tuner {
       times.push_back(time);
       if (!options_.exhaustive && lag(families_, family.track, size, time) > far_behind) break;
     }
-    rows[0].timing.iterations = std::ssize(times);
-    return rows;
+    return times;
   }
 
   void note_failures(const std::vector<Result>& rows) {
@@ -205,8 +210,7 @@ class Tuner {
       for (auto next = by_time.begin(); next != by_time.end();) {
         const auto out_of_reach =
             by_time.upper_bound(next->first * (on_cpu ? playoff_reach_on_cpu : playoff_reach));
-        const auto in_reach = std::min<std::size_t>(std::distance(next, out_of_reach),
-                                                    on_cpu ? playoff_size_on_cpu : playoff_size);
+        const auto in_reach = std::min<std::size_t>(std::distance(next, out_of_reach), playoff_size);
         const bool hurried = must_hurry(size, Microseconds(next->first) * careful_runs * in_reach);
         const std::size_t most = hurried ? 1 : in_reach;
         std::vector<Contender> finalists;
