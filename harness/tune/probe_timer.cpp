@@ -36,6 +36,7 @@ std::vector<Contender> ProbeTimer::ranked(Track track, const std::vector<Contend
                                           Fixture& natural, Fixture& flat) {
   if (contenders.size() == 1) return contenders;
   std::vector<std::pair<double, std::size_t>> totals;
+  totals.reserve(contenders.size());
   for (std::size_t i = 0; i < contenders.size(); ++i) totals.emplace_back(0, i);
   for (Fixture* fixture : {&natural, &flat}) {
     std::vector<Run> runs;

@@ -27,7 +27,7 @@ constexpr int hurried_runs = 7;
 constexpr int careful_runs = 16;
 /// The search's share of the budget; the rest is for the playoffs.
 constexpr double search_share = 0.8;
-constexpr double search_share_on_cpu = 0.68;
+constexpr double search_share_on_cpu = 0.75;
 
 /// Each track's configs that ran at one size, by their time.
 using Standings = std::map<Track, std::multimap<double, std::pair<const Family*, const Config*>>>;
