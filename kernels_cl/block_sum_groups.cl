@@ -35,10 +35,15 @@ KERNEL block_sum_groups(SOURCE_PARAMETER, TARGET_PARAMETER, const int cell_side,
   local Sum folded[CHANNELS][GROUP_X];
   const int lane = get_local_id(0);
   const int2 cell = (int2)(get_group_id(0), get_group_id(1));
-  const int2 samples = cell_range(cell.x, cell_side, source_span, target_span, source_size.x) * CHANNELS;
+  const int2 columns = cell_range(cell.x, cell_side, source_span, target_span, source_size.x);
   const int2 rows = cell_range(cell.y, cell_side, source_span, target_span, source_size.y);
+#if SOURCE_PATH == PATH_BUFFER
+  const int2 samples = columns * CHANNELS;
   const int first_quad = samples.x / QUAD_SAMPLES;
   const int width = (samples.y + QUAD_SAMPLES - 1) / QUAD_SAMPLES - first_quad;
+#else
+  const int width = quads_in_row(columns.y - columns.x, SOURCE_PIXEL_BITS);
+#endif
 
   Sum sums[CHANNELS];
 #pragma unroll
@@ -50,8 +55,14 @@ KERNEL block_sum_groups(SOURCE_PARAMETER, TARGET_PARAMETER, const int cell_side,
     int2 valid[LOADS];
 #pragma unroll
     for (int i = 0; i < LOADS; ++i) {
+#if SOURCE_PATH == PATH_BUFFER
       quads[i] = load_quad(SOURCE, first_quad + place.x, min(place.y, rows.y - 1));
       valid[i] = place.y < rows.y ? samples - (first_quad + place.x) * QUAD_SAMPLES : (int2)0;
+#else
+      quads[i] = load_spaced(SOURCE, columns.x + place.x, min(place.y, rows.y - 1), width,
+                             place.y < rows.y ? columns.y : 0);
+      valid[i] = (int2)(0, QUAD_SAMPLES);
+#endif
       place = advance(place, stride, width);
     }
     Sample partial[CHANNELS] = {0};

@@ -28,7 +28,11 @@ FUNCTION void count_whole_quads(SOURCE_PARAMETER, local uint* table, int width, 
     bool inside[LOADS];
 #pragma unroll
     for (int i = 0; i < LOADS; ++i) {
+#if SOURCE_PATH == PATH_BUFFER
       quads[i] = load_quad(SOURCE, place.x, min(place.y, source_size.y - 1));
+#else
+      quads[i] = load_spaced(SOURCE, place.x, min(place.y, source_size.y - 1), width, source_size.x);
+#endif
       inside[i] = place.y < source_size.y;
       place = advance(place, stride, width);
     }

@@ -34,10 +34,15 @@ void add_quad(inout Pixel sums, uvec4 quad, int first, int last) {
 void main() {
   int lane = int(gl_LocalInvocationID.x);
   ivec2 cell = ivec2(gl_WorkGroupID.xy);
-  ivec2 samples = cell_range(cell.x, source_size.x) * CHANNELS;
+  ivec2 columns = cell_range(cell.x, source_size.x);
   ivec2 rows = cell_range(cell.y, source_size.y);
+#if SOURCE_PATH == PATH_BUFFER
+  ivec2 samples = columns * CHANNELS;
   int first_quad = samples.x / QUAD_SAMPLES;
   int width = (samples.y + QUAD_SAMPLES - 1) / QUAD_SAMPLES - first_quad;
+#else
+  int width = quads_in_row(columns.y - columns.x, SOURCE_PIXEL_BITS);
+#endif
 
   Sum sums[CHANNELS];
   for (int c = 0; c < CHANNELS; ++c) sums[c] = Sum(0);
@@ -47,8 +52,14 @@ void main() {
     uvec4 quads[LOADS];
     ivec2 valid[LOADS];
     for (int i = 0; i < LOADS; ++i) {
+#if SOURCE_PATH == PATH_BUFFER
       quads[i] = load_quad(first_quad + place.x, min(place.y, rows.y - 1));
       valid[i] = place.y < rows.y ? samples - (first_quad + place.x) * QUAD_SAMPLES : ivec2(0);
+#else
+      quads[i] =
+          load_spaced(columns.x + place.x, min(place.y, rows.y - 1), width, place.y < rows.y ? columns.y : 0);
+      valid[i] = ivec2(0, QUAD_SAMPLES);
+#endif
       place = advance(place, stride, width);
     }
     Pixel partial = Pixel(0);

@@ -45,9 +45,11 @@ void count_whole_quads(int whole_quads, uint lane) {
     bool whole[LOADS];
     for (int i = 0; i < LOADS; ++i) {
       int index = first + i * invocations;
-      // A buffer's rows follow one another, so it needs no row number.
-      quads[i] = SOURCE_PATH == PATH_BUFFER ? load_quad(min(index, total - 1), 0)
-                                            : load_quad(place.x, min(place.y, source_size.y - 1));
+#if SOURCE_PATH == PATH_BUFFER
+      quads[i] = load_quad(min(index, total - 1), 0);  // Its rows follow one another.
+#else
+      quads[i] = load_spaced(place.x, min(place.y, source_size.y - 1), whole_quads, source_size.x);
+#endif
       whole[i] = index < total && place.x < whole_quads;
       place = advance(place, stride, width);
     }
