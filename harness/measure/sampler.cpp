@@ -12,8 +12,6 @@ constexpr int fewest_samples = 3;
 constexpr int fewest_for_an_interval = 6;
 constexpr int most_samples = 200;
 constexpr int largest_batch = 2000;
-/// A run this long hardly notices what ran before it.
-constexpr double self_contained_time = 100'000;
 
 double thread_cpu_time() {
   timespec now{};
@@ -41,9 +39,11 @@ class Progress {
       spent_ += Microseconds(time_once([&] { monitor.guard(subject_->name, work); }));
     };
     try {
-      if (latest_ < self_contained_time) guarded([&] { latest_ = time_batch(1); });
-      if (batch_ == 0) guarded([&] { choose_batch(); });
-      for (int i = 0; i < block_samples && (i == 0 || !is_done()); ++i) guarded([&] { take_sample(); });
+      if (!is_self_contained()) guarded([&] { latest_ = time_batch(1); });
+      for (int i = 0; i < block_samples; ++i) {
+        guarded([&] { take_sample(); });
+        if (is_done() || is_self_contained()) break;
+      }
     } catch (const Error& error) {
       result.failure = error;
     }
@@ -52,6 +52,10 @@ class Progress {
   Sampled result;
 
  private:
+  [[nodiscard]] bool is_self_contained() const {
+    return Microseconds(latest_) >= sampling_->self_contained_time;
+  }
+
   [[nodiscard]] double time_batch(int runs) const {
     return time_once([&] {
       for (int i = 0; i < runs; ++i) subject_->enqueue();
@@ -59,21 +63,21 @@ class Progress {
     });
   }
 
-  void choose_batch() {
-    batch_ = 1;
-    const double wanted = subject_->before ? 0 : sampling_->batch_time.count();
-    // A single run is mostly its wait, so the first estimate is too low.
-    for (double time = latest_; time < 0.7 * wanted && batch_ < largest_batch; time = time_batch(batch_)) {
-      batch_ =
-          static_cast<int>(std::min<double>(std::ceil(batch_ * wanted / std::max(time, 1.0)), largest_batch));
-    }
-  }
-
+  /// A batch that turns out too short grows, and its samples go. Its size is never settled for good, since
+  /// a slow first run, or a stall, would leave the wait in every sample.
   void take_sample() {
+    const double wanted = subject_->before ? 0 : sampling_->batch_time.count();
     if (subject_->before) subject_->before();
     const double cpu_before = thread_cpu_time();
-    latest_ = std::max(time_batch(batch_), 1e-3) / batch_;
+    const double time = std::max(time_batch(batch_), 1e-3);
     cpu_total_ += thread_cpu_time() - cpu_before;
+    latest_ = time / batch_;
+    if (time < 0.7 * wanted && batch_ < largest_batch) {
+      batch_ = static_cast<int>(std::min<double>(std::ceil(wanted / latest_), largest_batch));
+      result.timing = {};
+      cpu_total_ = 0;
+      return take_sample();
+    }
 
     Timing& timing = result.timing;
     timing.samples.push_back(latest_);
@@ -83,7 +87,7 @@ class Progress {
 
   const Subject* subject_;
   const Sampling* sampling_;
-  int batch_ = 0;
+  int batch_ = 1;
   double latest_ = 0;
   double cpu_total_ = 0;
   Microseconds spent_{};

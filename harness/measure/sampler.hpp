@@ -27,6 +27,8 @@ struct Sampling {
   /// Runs are batched until a sample takes this long, so that its one wait does not count. 0 times single
   /// runs.
   Microseconds batch_time{2000};
+  /// A run this long hardly notices what ran before it, so it is a turn by itself, with none dropped.
+  Microseconds self_contained_time{100'000};
 };
 
 struct Sampled {

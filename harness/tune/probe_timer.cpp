@@ -9,8 +9,16 @@
 namespace crosspass {
 namespace {
 
-const Sampling quick_on_cpu{
-    .budget = Seconds(0.1), .precision = 0.05, .least_samples = 8, .batch_time = Microseconds(400)};
+/// Other load slows a CPU in bursts. With short turns, a burst falls on all rivals alike.
+const Sampling quick_on_cpu{.budget = Seconds(0.1),
+                            .precision = 0.05,
+                            .least_samples = 8,
+                            .batch_time = Microseconds(400),
+                            .self_contained_time = Microseconds(2000)};
+const Sampling careful_on_cpu{.budget = Seconds(0.05),
+                              .precision = 0,
+                              .batch_time = Microseconds(1000),
+                              .self_contained_time = Microseconds(2000)};
 
 }  // namespace
 
@@ -64,9 +72,9 @@ std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on
     subjects.push_back(subject_of(name, trials.back()));
   }
   const Sampling& quick = on_cpu ? quick_on_cpu : quick_sampling;
+  const Sampling& slow = on_cpu ? careful_on_cpu : careful_sampling;
   std::vector<double> times;
-  for (const auto& [timing, failure] :
-       sample(subjects, careful ? careful_sampling : quick, racer_.monitor())) {
+  for (const auto& [timing, failure] : sample(subjects, careful ? slow : quick, racer_.monitor())) {
     if (failure) throw Error(*failure);
     // What else a CPU does only ever adds time, and a median of few samples does not get rid of it.
     times.push_back(on_cpu || !careful ? std::ranges::min(timing.samples) : median(timing.samples));

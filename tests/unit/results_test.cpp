@@ -1,4 +1,5 @@
 #include <numeric>
+#include <thread>
 
 #include "harness/measure/ranking.hpp"
 #include "harness/measure/sampler.hpp"
@@ -47,6 +48,31 @@ TEST(Sampler, AlternatesInBlocksAndSurvivesAFailure) {
   EXPECT_EQ(order, "aaaaabbbbbaaaaabbbbb");
   EXPECT_EQ(sampled[0].timing.samples.size(), 8);
   EXPECT_STREQ(sampled[2].failure.value().what(), "lost");
+}
+
+TEST(Sampler, ALongRunIsATurnByItself) {
+  std::string order;
+  const auto subject = [&](char letter) {
+    return Subject{{letter},
+                   [&order, letter] { order += letter; },
+                   [] { std::this_thread::sleep_for(Microseconds(20)); }};
+  };
+  Monitor monitor;
+  sample(std::array{subject('a'), subject('b')},
+         {.precision = 1e9, .least_samples = 3, .batch_time = {}, .self_contained_time = Microseconds(10)},
+         monitor);
+  EXPECT_EQ(order, "aabbabab");
+}
+
+TEST(Sampler, SlowFirstRunsDoNotLeaveTheWaitInEverySample) {
+  int waits = 0;
+  const Subject subject{"a", [] {},
+                        [&] { std::this_thread::sleep_for(Microseconds(waits++ < 2 ? 30'000 : 0)); }};
+  Monitor monitor;
+  const Timing timing =
+      sample({&subject, 1}, {.precision = 1e9, .batch_time = Microseconds(20'000)}, monitor)[0].timing;
+  EXPECT_GT(timing.iterations, 10 * std::ssize(timing.samples));
+  EXPECT_LT(std::ranges::max(timing.samples), 30'000);
 }
 
 TEST(Sampler, DistrustsADeviceTimeThatTheWallClockContradicts) {
