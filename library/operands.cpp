@@ -37,8 +37,6 @@ void expect_2d(GlDevice& device, GLuint texture) {
   bad_input("texture {} is not a GL_TEXTURE_2D", texture);
 }
 
-GlDevice& gl_device_of(const Memory& memory) { return static_cast<GlDevice&>(*memory.device()); }
-
 }  // namespace
 
 Memory& Operand::borrow(ConstImageView pixels, const Ends& ends, std::size_t index) {
@@ -68,29 +66,8 @@ Memory& Operand::borrow(GlTexture texture, const Ends& ends, std::size_t index) 
   known_2d_texture_ = texture.name;
 
   auto& memory = memory_.emplace<GlMemory>(device, layout, texture.name);
-  neutralize_texture(memory);
   device.assume_stored(memory);
   return memory;
-}
-
-/// A swizzle or a base level would change what is read, and a texture that its own filters leave
-/// incomplete reads as zeros.
-void Operand::neutralize_texture(const GlMemory& texture) {
-  const Gl& gl = gl_device_of(texture).gl();
-  using Value = std::array<GLint, 4>;
-  const auto require = [&](GLenum name, Value wanted, GLint also_fine) {
-    Value value{};
-    gl.GetTextureParameteriv(texture.name(), name, value.data());
-    if (value == wanted || value[0] == also_fine) return;
-    changed_[changed_count_++] = {name, value};
-    gl.TextureParameteriv(texture.name(), name, wanted.data());
-  };
-  const PixelFormat format = texture.layout().shape.format;
-  const GLint filter = format.is_float() || format.is_unorm() ? GL_LINEAR : GL_NEAREST;
-  require(GL_TEXTURE_SWIZZLE_RGBA, {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA}, -1);
-  require(GL_TEXTURE_BASE_LEVEL, {0}, 0);
-  require(GL_TEXTURE_MIN_FILTER, {GL_NEAREST}, filter);
-  require(GL_TEXTURE_MAG_FILTER, {GL_NEAREST}, filter);
 }
 
 Memory& Operand::borrow(GlBuffer buffer, const Ends& ends, std::size_t index) {
@@ -134,7 +111,7 @@ Memory& Operand::borrow(ClMem object, const Ends& ends, std::size_t index) {
 void Operand::prepare_for(NextUse use) {
   auto* memory = std::get_if<GlMemory>(&memory_);
   if (memory == nullptr) return;
-  GlDevice& device = gl_device_of(*memory);
+  auto& device = static_cast<GlDevice&>(*memory->device());
   if (use == NextUse::any) return device.issue(all_barriers);
 
   // In the order of `NextUse`, after `any`.
@@ -153,15 +130,6 @@ bool Operand::aliases(const Operand& other) const {
   const auto* theirs = std::get_if<GlMemory>(&other.memory_);
   return mine != nullptr && mine->name() == theirs->name() &&
          mine->layout().storage == theirs->layout().storage;
-}
-
-void Operand::release() {
-  if (const auto* texture = std::get_if<GlMemory>(&memory_)) {
-    for (const auto& [name, value] : std::span(changed_).first(std::exchange(changed_count_, 0))) {
-      gl_device_of(*texture).gl().TextureParameteriv(texture->name(), name, value.data());
-    }
-  }
-  memory_.emplace<std::monostate>();
 }
 
 }  // namespace crosspass

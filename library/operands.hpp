@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <optional>
 #include <variant>
 
 #include "backends/machine.hpp"
@@ -15,9 +13,6 @@ namespace crosspass {
 /// Borrowing allocates nothing.
 class Operand : Immovable {
  public:
-  // NOLINTNEXTLINE(bugprone-exception-escape): emptying the variant cannot throw.
-  ~Operand() { release(); }
-
   /// These throw `bad_input` unless it is in the place, and of the size and format, that `ends` has.
   Memory& borrow(ConstImageView pixels, const Ends& ends, std::size_t index);
   Memory& borrow(GlTexture texture, const Ends& ends, std::size_t index);
@@ -30,22 +25,12 @@ class Operand : Immovable {
   /// Whether both are the same object on a device.
   [[nodiscard]] bool aliases(const Operand& other) const;
 
-  void release();
+  void release() { memory_.emplace<std::monostate>(); }
 
  private:
-  void neutralize_texture(const GlMemory& texture);
-
   std::variant<std::monostate, Memory, GlMemory, ClMemory> memory_;
 
   GLuint known_2d_texture_ = 0;
-
-  /// A texture parameter that was changed for the run.
-  struct Changed {
-    GLenum name = 0;
-    std::array<GLint, 4> value{};
-  };
-  std::array<Changed, 4> changed_;
-  std::size_t changed_count_ = 0;
 };
 
 }  // namespace crosspass

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "backends/opengl/gl_api.hpp"
+#include "backends/opengl/gl_state.hpp"
 #include "core/barrier_tracker.hpp"
 #include "core/device.hpp"
 
@@ -18,6 +19,12 @@ class GlMemory : public Memory {
 
   [[nodiscard]] GLuint name() const { return name_; }
   [[nodiscard]] AccessHistory& history() { return history_; }
+
+  /// An application's texture may have parameters that would spoil the access. Ours have none.
+  void ready_for(Access access, GlState& state) const {
+    if (object_.name() == 0 && layout().storage == Storage::image)
+      state.neutralize(name_, layout().shape.format, access);
+  }
 
   /// The texture with its bits read as `format`. The first call for a format makes the view.
   GLuint view(const Gl& gl, PixelFormat format);

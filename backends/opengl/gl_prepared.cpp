@@ -135,7 +135,10 @@ class GlPrepared final : public Prepared {
     return [this, &shading, mode, viewport = draw.viewport, additive = draw.additive,
             vertices = draw.vertices, instances = draw.instances] {
       bind(shading);
-      device_.state().begin_draw(shading.framebuffer.name(), vertex_array_.name(), viewport, additive);
+      device_.state().begin_draw(shading.framebuffer.name(), vertex_array_.name(), viewport);
+      for (const Link& link : shading.links) {
+        if (link.access == Access::target) device_.state().begin_attachment(link.unit, additive);
+      }
       gl_.DrawArraysInstanced(mode, 0, vertices, instances);
     };
   }
@@ -150,6 +153,7 @@ class GlPrepared final : public Prepared {
       GlMemory& object = gl_memory(memory(link.resource));
       const Layout& layout = object.layout();
       *touch++ = {&object.history(), barrier_for(link.access, layout.storage), link.use != Use::read};
+      object.ready_for(link.access, state);
       if (link.access == Access::sampled) {
         state.bind_texture(link.unit, object.view(gl_, link.format), link.sampler.name());
       } else if (link.access == Access::image) {

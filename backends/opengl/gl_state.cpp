@@ -1,5 +1,7 @@
 #include "backends/opengl/gl_state.hpp"
 
+#include <algorithm>
+
 namespace crosspass {
 namespace {
 
@@ -42,6 +44,7 @@ GlState::GlState(const Gl& gl, bool borrowed)
   for (GLenum plane = 0; plane < 8; ++plane) switches_.push_back(GL_CLIP_DISTANCE0 + plane);
   if (compatibility_) switches_.insert(switches_.end(), {GL_ALPHA_TEST, GL_POINT_SMOOTH, GL_POLYGON_STIPPLE});
   drawing_ = read_drawing();
+  saved_parameters_.reserve(std::size_t{3} * 3 * units);  // So that no run allocates.
 }
 
 void GlState::use_program(GLuint program) {
@@ -49,9 +52,14 @@ void GlState::use_program(GLuint program) {
   gl_.UseProgram(program);
 }
 
+void GlState::activate_texture_unit(GLint unit_name) {
+  if (!borrowed_ || std::exchange(active_texture_, unit_name) != unit_name) gl_.ActiveTexture(unit_name);
+}
+
 void GlState::bind_texture(int unit, GLuint texture, GLuint sampler) {
-  if (borrowed_ && !saved_.active_texture) saved_.active_texture = gl_integer(gl_, GL_ACTIVE_TEXTURE);
-  gl_.ActiveTexture(GL_TEXTURE0 + unit);
+  if (borrowed_ && !saved_.active_texture)
+    saved_.active_texture = active_texture_ = gl_integer(gl_, GL_ACTIVE_TEXTURE);
+  activate_texture_unit(GL_TEXTURE0 + unit);
   if (borrowed_ && !saved_.textures[unit]) {
     saved_.textures[unit] = {gl_integer(gl_, GL_TEXTURE_BINDING_2D), gl_integer(gl_, GL_SAMPLER_BINDING)};
   }
@@ -99,26 +107,67 @@ void GlState::write_transfer(bool pack, const Transfer& transfer) const {
   for (std::size_t i = 0; i < names.store.size(); ++i) gl_.PixelStorei(names.store[i], transfer.store[i]);
 }
 
-void GlState::begin_draw(GLuint framebuffer, GLuint vertex_array, Size viewport, bool additive) {
+void GlState::begin_draw(GLuint framebuffer, GLuint vertex_array, Size viewport) {
   if (borrowed_ && !saved_.drawing) saved_.drawing = drawing_ = read_drawing();
-  Drawing wanted{
+  write_drawing({
       .framebuffer = static_cast<GLint>(framebuffer),
       .vertex_array = static_cast<GLint>(vertex_array),
       .viewport = {0, 0, static_cast<GLfloat>(viewport.width), static_cast<GLfloat>(viewport.height)},
       .polygon_mode = {GL_FILL, GL_FILL},
       .point_size = 1,
       .clip_origin = GL_LOWER_LEFT,
-      .clip_depth = drawing_.clip_depth,
+      .clip_depth = GL_NEGATIVE_ONE_TO_ONE,
       .clamp_colour = GL_FIXED_ONLY,
-      .attachments = drawing_.attachments,
-  };
-  for (Attachment& attachment : wanted.attachments) {
-    attachment.blend = additive ? GL_TRUE : GL_FALSE;
-    attachment.mask = {GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE};
-    if (additive) attachment.blending = {GL_ONE, GL_ONE, GL_ONE, GL_ONE, GL_FUNC_ADD, GL_FUNC_ADD};
+  });
+}
+
+void GlState::begin_attachment(GLuint index, bool additive) {
+  if (borrowed_ && !saved_.attachments[index]) {
+    attachments_[index].blend = gl_.IsEnabledi(GL_BLEND, index);
+    gl_.GetBooleani_v(GL_COLOR_WRITEMASK, index, attachments_[index].mask.data());
+    saved_.attachments[index] = attachments_[index];
   }
-  write_drawing(wanted, drawing_);
-  drawing_ = wanted;
+  write_attachment(index, {.blend = static_cast<GLboolean>(additive)});
+  if (!additive) return;
+
+  if (borrowed_ && !saved_.blendings[index]) {
+    std::ranges::transform(blending_names, saved_.blendings[index].emplace().begin(),
+                           [&](GLenum name) { return gl_integer(gl_, name, index); });
+  }
+  write_blending(index, {GL_ONE, GL_ONE, GL_ONE, GL_ONE, GL_FUNC_ADD, GL_FUNC_ADD});
+}
+
+void GlState::write_attachment(GLuint index, const Attachment& attachment) {
+  const auto& [blend, mask] = attachment;
+  const Attachment present = std::exchange(attachments_[index], attachment);
+  if (blend != present.blend) (blend ? gl_.Enablei : gl_.Disablei)(GL_BLEND, index);
+  if (mask != present.mask) gl_.ColorMaski(index, mask[0], mask[1], mask[2], mask[3]);
+}
+
+void GlState::write_blending(GLuint index, const Blending& blending) const {
+  gl_.BlendFuncSeparatei(index, blending[0], blending[1], blending[2], blending[3]);
+  gl_.BlendEquationSeparatei(index, blending[4], blending[5]);
+}
+
+void GlState::neutralize(GLuint texture, PixelFormat format, Access access) {
+  using Value = std::array<GLint, 4>;
+  const auto require = [&](GLenum name, Value wanted, GLint also_fine = -1) {
+    Value value{};
+    gl_.GetTextureParameteriv(texture, name, value.data());
+    if (value == wanted || value[0] == also_fine) return;
+    saved_parameters_.push_back({texture, name, value});
+    gl_.TextureParameteriv(texture, name, wanted.data());
+  };
+  require(GL_TEXTURE_BASE_LEVEL, {0});
+  if (access == Access::target) return;
+  // Our sampler object stands in for the texture's filters.
+  if (access == Access::sampled)
+    return require(GL_TEXTURE_SWIZZLE_RGBA, {GL_RED, GL_GREEN, GL_BLUE, GL_ALPHA});
+
+  // Image units and copies fail on a texture that its own filters leave incomplete.
+  if (format.is_float() || format.is_unorm()) return require(GL_TEXTURE_MIN_FILTER, {GL_NEAREST}, GL_LINEAR);
+  require(GL_TEXTURE_MIN_FILTER, {GL_NEAREST});
+  require(GL_TEXTURE_MAG_FILTER, {GL_NEAREST});
 }
 
 GlState::Drawing GlState::read_drawing() const {
@@ -127,6 +176,7 @@ GlState::Drawing GlState::read_drawing() const {
       .vertex_array = gl_integer(gl_, GL_VERTEX_ARRAY_BINDING),
       .scissor = gl_.IsEnabledi(GL_SCISSOR_TEST, 0),
       .clip_origin = GL_LOWER_LEFT,
+      .clip_depth = GL_NEGATIVE_ONE_TO_ONE,
       .clamp_colour = compatibility_ ? gl_integer(gl_, GL_CLAMP_FRAGMENT_COLOR) : GL_FIXED_ONLY,
   };
   gl_.GetFloati_v(GL_VIEWPORT, 0, drawing.viewport.data());
@@ -140,18 +190,11 @@ GlState::Drawing GlState::read_drawing() const {
   for (std::size_t i = 0; i < switches_.size(); ++i) {
     drawing.enabled |= std::uint32_t{gl_.IsEnabled(switches_[i])} << i;
   }
-  for (GLuint index = 0; index < units; ++index) {
-    Attachment& attachment = drawing.attachments[index];
-    attachment.blend = gl_.IsEnabledi(GL_BLEND, index);
-    gl_.GetBooleani_v(GL_COLOR_WRITEMASK, index, attachment.mask.data());
-    for (std::size_t i = 0; i < blending_names.size(); ++i) {
-      attachment.blending[i] = gl_integer(gl_, blending_names[i], index);
-    }
-  }
   return drawing;
 }
 
-void GlState::write_drawing(const Drawing& drawing, const Drawing& present) const {
+void GlState::write_drawing(const Drawing& drawing) {
+  const Drawing present = std::exchange(drawing_, drawing);
   // Deleting an object unbinds it behind our back, so bindings are always set.
   gl_.BindFramebuffer(GL_DRAW_FRAMEBUFFER, drawing.framebuffer);
   gl_.BindVertexArray(drawing.vertex_array);
@@ -166,27 +209,17 @@ void GlState::write_drawing(const Drawing& drawing, const Drawing& present) cons
     if (back != front) gl_.PolygonMode(GL_BACK, back);
   }
   if (drawing.point_size != present.point_size) gl_.PointSize(drawing.point_size);
-  if (drawing.clip_origin != present.clip_origin) gl_.ClipControl(drawing.clip_origin, drawing.clip_depth);
+  if (drawing.clip_origin != present.clip_origin || drawing.clip_depth != present.clip_depth)
+    gl_.ClipControl(drawing.clip_origin, drawing.clip_depth);
   if (drawing.clamp_colour != present.clamp_colour)
     gl_.ClampColor(GL_CLAMP_FRAGMENT_COLOR, drawing.clamp_colour);
-
-  for (GLuint index = 0; index < units; ++index) {
-    const auto& [blend, blending, mask] = drawing.attachments[index];
-    const Attachment& before = present.attachments[index];
-    if (blend != before.blend) (blend ? gl_.Enablei : gl_.Disablei)(GL_BLEND, index);
-    if (mask != before.mask) gl_.ColorMaski(index, mask[0], mask[1], mask[2], mask[3]);
-    if (blending != before.blending) {
-      gl_.BlendFuncSeparatei(index, blending[0], blending[1], blending[2], blending[3]);
-      gl_.BlendEquationSeparatei(index, blending[4], blending[5]);
-    }
-  }
 }
 
 void GlState::restore() {
   if (saved_.program) gl_.UseProgram(*saved_.program);
   for (int unit = 0; unit < units; ++unit) {
     if (const auto& texture = saved_.textures[unit]) {
-      gl_.ActiveTexture(GL_TEXTURE0 + unit);
+      activate_texture_unit(GL_TEXTURE0 + unit);
       gl_.BindTexture(GL_TEXTURE_2D, texture->texture);
       gl_.BindSampler(unit, texture->sampler);
     }
@@ -194,8 +227,10 @@ void GlState::restore() {
       gl_.BindImageTexture(unit, image->texture, image->level, image->layered, image->layer, image->access,
                            image->format);
     }
+    if (saved_.attachments[unit]) write_attachment(unit, *saved_.attachments[unit]);
+    if (saved_.blendings[unit]) write_blending(unit, *saved_.blendings[unit]);
   }
-  if (saved_.active_texture) gl_.ActiveTexture(*saved_.active_texture);
+  if (saved_.active_texture) activate_texture_unit(*saved_.active_texture);
 
   for (int kind = 0; kind < 2; ++kind) {
     const GLenum target = buffer_names[kind].target;
@@ -210,7 +245,10 @@ void GlState::restore() {
   for (const bool pack : {false, true}) {
     if (saved_.transfers[pack]) write_transfer(pack, *saved_.transfers[pack]);
   }
-  if (saved_.drawing) write_drawing(*saved_.drawing, drawing_);
+  if (saved_.drawing) write_drawing(*saved_.drawing);
+  for (const auto& [texture, name, value] : saved_parameters_)
+    gl_.TextureParameteriv(texture, name, value.data());
+  saved_parameters_.clear();
   saved_ = {};
 }
 

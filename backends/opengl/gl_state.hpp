@@ -35,8 +35,11 @@ class GlState : Immovable {
   void bind_buffer(GLenum target, int unit, GLuint buffer, std::size_t bytes);
   /// Sets up a pixel transfer with unpadded rows of `row_pixels`. Buffer 0 means host memory.
   void begin_transfer(bool pack, GLuint buffer, int row_pixels);
-  /// Sets all the state that bears on a draw into colour attachments.
-  void begin_draw(GLuint framebuffer, GLuint vertex_array, Size viewport, bool additive);
+  /// Sets the state that bears on any draw. Each of its colour attachments also needs `begin_attachment`.
+  void begin_draw(GLuint framebuffer, GLuint vertex_array, Size viewport);
+  void begin_attachment(GLuint index, bool additive);
+  /// Sets aside those parameters of an application's texture that would spoil this access to it.
+  void neutralize(GLuint texture, PixelFormat format, Access access);
 
  private:
   struct Texture {
@@ -58,9 +61,14 @@ class GlState : Immovable {
     std::array<GLint, 5> store;
   };
   struct Attachment {
-    GLboolean blend;
-    std::array<GLint, 6> blending;
-    std::array<GLboolean, 4> mask;
+    GLboolean blend = GL_FALSE;
+    std::array<GLboolean, 4> mask{GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE};
+  };
+  using Blending = std::array<GLint, 6>;
+  struct TextureParameter {
+    GLuint texture;
+    GLenum name;
+    std::array<GLint, 4> value;
   };
   struct Drawing {
     GLint framebuffer, vertex_array;
@@ -70,7 +78,6 @@ class GlState : Immovable {
     std::array<GLint, 2> polygon_mode;
     GLfloat point_size;
     GLint clip_origin, clip_depth, clamp_colour;
-    std::array<Attachment, units> attachments;
   };
   struct Saved {
     std::optional<GLint> program;
@@ -80,10 +87,15 @@ class GlState : Immovable {
     std::array<BufferTarget, 2> buffers;
     std::array<std::optional<Transfer>, 2> transfers;
     std::optional<Drawing> drawing;
+    std::array<std::optional<Attachment>, units> attachments;
+    std::array<std::optional<Blending>, units> blendings;
   };
 
   [[nodiscard]] Drawing read_drawing() const;
-  void write_drawing(const Drawing& drawing, const Drawing& present) const;
+  void write_drawing(const Drawing& drawing);
+  void write_attachment(GLuint index, const Attachment& attachment);
+  void write_blending(GLuint index, const Blending& blending) const;
+  void activate_texture_unit(GLint unit_name);
   void write_transfer(bool pack, const Transfer& transfer) const;
   void restore();
 
@@ -93,8 +105,11 @@ class GlState : Immovable {
   int depth_ = 0;
   std::vector<GLenum> switches_;  ///< Capabilities that must be off for a draw.
   Saved saved_;
-  Drawing
-      drawing_{};  ///< What the context holds: always if it is ours, and else while `saved_.drawing` is set.
+  std::vector<TextureParameter> saved_parameters_;
+  GLint active_texture_ = 0;  ///< Known while it is saved.
+  /// What the context holds: always if it is ours, and else while that piece is saved.
+  Drawing drawing_{};
+  std::array<Attachment, units> attachments_;
 };
 
 }  // namespace crosspass

@@ -25,6 +25,7 @@ void GlDevice::copy(Memory& from, Memory& to) {
   const GlState::Scope scope(state_);
   if (is_image(from) && is_image(to)) {
     const Size size = from.layout().shape.size;
+    for (Memory* texture : {&from, &to}) gl_memory(*texture).ready_for(Access::transfer, state_);
     synchronize_copy(from, to, Barrier::buffer_update);
     gl_.CopyImageSubData(gl_memory(from).name(), GL_TEXTURE_2D, 0, 0, 0, 0, gl_memory(to).name(),
                          GL_TEXTURE_2D, 0, 0, 0, 0, size.width, size.height, 1);

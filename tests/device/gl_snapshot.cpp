@@ -24,9 +24,9 @@ std::map<std::string, std::vector<double>> gl_snapshot(const Gl& gl, GLuint text
   for (const GLenum name : stores) gl.GetDoublev(name, slot(name, 0));
   for (const GLenum name :
        {GL_CURRENT_PROGRAM, GL_ACTIVE_TEXTURE, GL_DRAW_FRAMEBUFFER_BINDING, GL_READ_FRAMEBUFFER_BINDING,
-        GL_VERTEX_ARRAY_BINDING, GL_VIEWPORT, GL_POLYGON_MODE, GL_POINT_SIZE, GL_CLIP_ORIGIN, GL_DITHER,
-        GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT, GL_PIXEL_PACK_BUFFER_BINDING, GL_PIXEL_UNPACK_BUFFER_BINDING,
-        GL_SHADER_STORAGE_BUFFER_BINDING, GL_UNIFORM_BUFFER_BINDING}) {
+        GL_VERTEX_ARRAY_BINDING, GL_VIEWPORT, GL_POLYGON_MODE, GL_POINT_SIZE, GL_CLIP_ORIGIN,
+        GL_CLIP_DEPTH_MODE, GL_DITHER, GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT, GL_PIXEL_PACK_BUFFER_BINDING,
+        GL_PIXEL_UNPACK_BUFFER_BINDING, GL_SHADER_STORAGE_BUFFER_BINDING, GL_UNIFORM_BUFFER_BINDING}) {
     gl.GetDoublev(name, slot(name, -1));
   }
   const GLint active = gl_integer(gl, GL_ACTIVE_TEXTURE);
@@ -45,7 +45,8 @@ std::map<std::string, std::vector<double>> gl_snapshot(const Gl& gl, GLuint text
       gl.GetDoublev(name, slot(name, unit));
   }
   gl.ActiveTexture(active);
-  for (const GLenum name : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_SWIZZLE_R, GL_TEXTURE_SWIZZLE_A}) {
+  for (const GLenum name : {GL_TEXTURE_BASE_LEVEL, GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER,
+                            GL_TEXTURE_SWIZZLE_R, GL_TEXTURE_SWIZZLE_A}) {
     GLint value = 0;
     gl.GetTextureParameteriv(texture, name, &value);
     *slot(name, 0) = value;
@@ -97,7 +98,7 @@ void UnusualGlState::set(bool unusual) const {
   gl_.ColorMask(GL_TRUE, !unusual, GL_TRUE, !unusual);
   gl_.PolygonMode(GL_FRONT_AND_BACK, unusual ? GL_LINE : GL_FILL);
   gl_.PointSize(unusual ? 5 : 1);
-  gl_.ClipControl(unusual ? GL_UPPER_LEFT : GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
+  gl_.ClipControl(unusual ? GL_UPPER_LEFT : GL_LOWER_LEFT, unusual ? GL_ZERO_TO_ONE : GL_NEGATIVE_ONE_TO_ONE);
 }
 
 }  // namespace crosspass

@@ -38,36 +38,72 @@ class Library : public DeviceTest {
     return machine().gl().download(texture);
   }
 
+  /// Runs from texture to texture, and expects the context's state and the textures' own to stay as they are.
+  static Image run_in_unusual_state(const Workload& workload, const Image& image, const Settings& parameters,
+                                    Backend backend) {
+    const Shape result = output_shapes(workload, make_problem(workload, image.shape(), parameters)).at(0);
+    const GLuint from = make_texture(image.shape(), image.view().data);
+    const GLuint to = make_texture(result, nullptr);
+    for (const GLuint texture : {from, to}) {
+      gl().TextureParameteriv(texture, GL_TEXTURE_SWIZZLE_RGBA,
+                              std::array{GL_BLUE, GL_GREEN, GL_RED, GL_ONE}.data());
+      gl().TextureParameteri(texture, GL_TEXTURE_BASE_LEVEL, 1);
+    }
+    {
+      const UnusualGlState unusual(gl());
+      const auto snapshots = [&] { return std::pair(gl_snapshot(gl(), from), gl_snapshot(gl(), to)); };
+      const auto before = snapshots();
+      {
+        Session session({.use_tuning = false});
+        Job job = session.prepare(workload, {.size = image.shape().size,
+                                             .format = image.shape().format,
+                                             .parameters = parameters,
+                                             .input_on = Place::gl_texture,
+                                             .output_on = Place::gl_texture,
+                                             .backend = backend});
+        EXPECT_EQ(job.choice().route.has_value(), backend == Backend::opencl);
+        job.run(GlTexture{from}, GlTexture{to});
+        EXPECT_EQ(snapshots(), before) << to_string(backend);
+      }
+      EXPECT_EQ(snapshots(), before) << to_string(backend);
+    }
+    gl().TextureParameteri(to, GL_TEXTURE_BASE_LEVEL, 0);
+    gl().TextureParameteri(to, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl().TextureParameteri(to, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    Image output = read_texture(to, result);
+    machine().gl().finish();
+    return output;
+  }
+
   Workload blur = blur_workload();
   Image input = make_pattern(Pattern::noise, {{67, 45}, formats::rgba8});
   Image expected = reference_of(blur, input.view(), small_blur).image;
 };
 
 TEST_F(Library, BlursAnApplicationsTextureAndLeavesItsStateAlone) {
-  for (const Backend backend : all_backends) {
-    const GLuint from = make_texture(input.shape(), input.view().data);
-    const GLuint to = make_texture(input.shape(), nullptr);
-    gl().TextureParameteriv(from, GL_TEXTURE_SWIZZLE_RGBA,
-                            std::array{GL_BLUE, GL_GREEN, GL_RED, GL_ONE}.data());
-    {
-      const UnusualGlState unusual(gl());
-      const auto before = gl_snapshot(gl(), from);
-      {
-        Session session({.use_tuning = false});
-        Job job = session.prepare(blur, {.size = {67, 45},
-                                         .parameters = small_blur,
-                                         .input_on = Place::gl_texture,
-                                         .output_on = Place::gl_texture,
-                                         .backend = backend});
-        EXPECT_EQ(job.choice().route.has_value(), backend == Backend::opencl);
-        job.run(GlTexture{from}, GlTexture{to});
-        EXPECT_EQ(gl_snapshot(gl(), from), before) << to_string(backend);
-      }
-      EXPECT_EQ(gl_snapshot(gl(), from), before) << to_string(backend);
-    }
-    EXPECT_TRUE(same_pixels(read_texture(to, input.shape()).view(), expected.view())) << to_string(backend);
-    machine().gl().finish();
-  }
+  for (const Backend backend : all_backends)
+    EXPECT_TRUE(same_pixels(run_in_unusual_state(blur, input, small_blur, backend).view(), expected.view()))
+        << to_string(backend);
+}
+
+TEST_F(Library, AnAdditiveDrawLeavesTheApplicationsBlendingAlone) {
+  Workload histogram = histogram_workload();
+  std::erase_if(histogram.variants, [](const Variant& variant) { return variant.name != "scatter"; });
+  EXPECT_TRUE(same_pixels(run_in_unusual_state(histogram, input, {}, Backend::gl_fragment).view(),
+                          reference_of(histogram, input.view()).image.view()));
+}
+
+TEST_F(Library, CopiesIntegerTexturesThatTheirFiltersLeaveIncomplete) {
+  const auto plan = [](const Target& target, const Settings&) {
+    Plan it = image_to_image_plan(target, Path::image);
+    it.passes.push_back({"copy", Copy{"input", "output"}});
+    return it;
+  };
+  const Workload copy{.name = "copy",
+                      .variants = {{.name = "copy", .backends = {Backend::gl_compute}, .plan = plan}}};
+  const Image words(
+      ConstImageView{input.view().data, {input.shape().size, formats::r32ui}, input.view().stride});
+  EXPECT_TRUE(same_pixels(run_in_unusual_state(copy, words, {}, Backend::gl_compute).view(), words.view()));
 }
 
 TEST_F(Library, WorksOnAnApplicationsTightBuffers) {
