@@ -12,6 +12,8 @@
 // A gap after each run puts neighbouring runs in different banks.
 #define SLOT(word) ((word) + (word) / RUN)
 #define PITCH SLOT(GROUP_X)
+// Neighbouring invocations take runs that lie one above the other, where that halves an image's store time.
+#define STACK (TARGET_PATH != PATH_BUFFER && ROWS % 2 == 0 ? 2 : 1)
 
 constant Sample weights[RADIUS + 1] = {WEIGHTS};  // By distance.
 
@@ -170,8 +172,8 @@ KERNEL blur_fused(SOURCE_PARAMETER, TARGET_PARAMETER, const int strip_rows) {
 
 #pragma unroll 1
     for (uint job = invocation; job < ROWS * RUNS; job += GROUP_X) {
-      const int row = job / RUNS;
-      const int run = job % RUNS;
+      const int row = job / (STACK * RUNS) * STACK + job % STACK;
+      const int run = job / STACK % RUNS;
       if (y + row < bottom && left + run * RUN < row_words) {
         blur_run(TARGET, tile + row * PITCH + run * SLOT(RUN), left + run * RUN, y + row);
       }

@@ -13,6 +13,8 @@
 // A gap after each run puts neighbouring runs in different banks.
 #define SLOT(word) ((word) + (word) / RUN)
 #define PITCH SLOT(GROUP_X)
+// Neighbouring invocations take runs that lie one above the other, where that halves an image's store time.
+#define STACK (TARGET_PATH != PATH_BUFFER && ROWS % 2 == 0 ? 2 : 1)
 
 const Sample weights[RADIUS + 1] = {WEIGHTS};  // By distance.
 
@@ -159,8 +161,8 @@ void main() {
     barrier();
 
     for (uint job = invocation; job < ROWS * RUNS; job += group_size) {
-      int row = int(job / RUNS);
-      int run = int(job % RUNS);
+      int row = int(job / (STACK * RUNS) * STACK + job % STACK);
+      int run = int(job / STACK % RUNS);
       if (y + row < bottom && left + run * RUN < row_words)
         blur_run(row * PITCH + run * SLOT(RUN), left + run * RUN, y + row);
     }

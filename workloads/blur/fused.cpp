@@ -60,8 +60,10 @@ Values rows_for(const Target& target, int halo) {
   // GL gives a compute unit less shared memory than CL does, so it keeps to smaller tiles.
   if (target.backend == Backend::opencl)
     return of_bytes ? Values{"16", "9", "8", "4"} : Values{"10", "8", "12", "4"};
-  // With such halos a group of 128 has 14 runs to a row, so 9 rows keep nearly all of it busy.
-  return of_bytes && halo > 4 && halo <= 8 ? Values{"9", "8", "16", "4"} : Values{"8", "9", "16", "4"};
+  // With such halos a group of 128 has 14 runs to a row, so 9 rows keep nearly all of it busy. An image
+  // gains more from rows in pairs.
+  return of_bytes && halo > 4 && halo <= 8 && target.held_as != Storage::image ? Values{"9", "8", "16", "4"}
+                                                                               : Values{"8", "9", "16", "4"};
 }
 
 std::vector<Tunable> fused_tunables(const Target& target) {
@@ -71,9 +73,11 @@ std::vector<Tunable> fused_tunables(const Target& target) {
   // Halos should take at most a quarter of a group, and of 8-bit samples, which cost less to load, an eighth.
   const int least_group = (format.sample_bytes() == 1 ? 16 : 8) * halo;
   std::ranges::stable_partition(groups, [&](Size group) { return group.width >= least_group; });
-  const Values runs = target.limits.is_cpu         ? Values{"4", "8"}
-                      : format.sample_bytes() == 4 ? Values{"16", "32", "8"}
-                                                   : Values{"8", "4"};
+  // With few taps, an image's stores take most of the time, and those of shorter runs lie closer together.
+  const bool is_bound_by_stores = target.held_as == Storage::image && halo <= 4;
+  const Values runs = target.limits.is_cpu || is_bound_by_stores ? Values{"4", "8"}
+                      : format.sample_bytes() == 4               ? Values{"16", "32", "8"}
+                                                                 : Values{"8", "4"};
   return access_tunables(target, false) +
          std::vector<Tunable>{
              group_tunable(target.limits, groups),
