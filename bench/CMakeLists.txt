@@ -6,8 +6,8 @@ endfunction()
 
 crosspass_benchmark(gl_gap gl_gap.cpp)
 crosspass_benchmark(library_overhead library_overhead.cpp)
-crosspass_benchmark(selection_accuracy selection_accuracy.cpp)
-crosspass_benchmark(tuning_accuracy tuning_accuracy.cpp)
+crosspass_benchmark(selection_accuracy selection_accuracy.cpp duel.cpp)
+crosspass_benchmark(tuning_accuracy tuning_accuracy.cpp duel.cpp)
 crosspass_benchmark(peers peers.cpp opencv_peers.cpp)
 target_link_libraries(peers PRIVATE crosspass_opencv)
 

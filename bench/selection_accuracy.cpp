@@ -1,13 +1,14 @@
 // How near `select` comes to the best, on sizes and placements that were not tuned. Each option that it
-// ranked is raced. Usage: selection_accuracy [TUNING_FILE]
+// ranked is raced, and each that comes near meets the selected one in a duel. Usage: selection_accuracy
+// [TUNING_FILE]
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "bench/duel.hpp"
 #include "harness/cli/table.hpp"
 #include "harness/measure/cpu_pinning.hpp"
 #include "harness/measure/race.hpp"
-#include "harness/measure/ranking.hpp"
 #include "library/selector.hpp"
 
 namespace crosspass {
@@ -61,19 +62,23 @@ double measure(Racer& racer, Selector& selector, const Probe& probe, Table& tabl
     if (std::ranges::count(contenders, label, &Contender::label) == 0)
       contenders.push_back({label, {{choice.backend, candidate}}, placement});
   }
-  // A shared CPU's speed changes in bursts, and a few samples can all fall in one.
-  const Sampling sampling = on_cpu ? Sampling{.budget = Seconds(1), .precision = 0.01, .least_samples = 100}
-                                   : Sampling{.budget = Seconds(0.03), .precision = 0.01};
-  const std::vector<Result> rows = racer.race(fixture, contenders, {.sampling = sampling});
+  const std::vector<Result> rows = racer.race(
+      fixture, contenders, {.sampling = {.budget = Seconds(on_cpu ? 0.2 : 0.03), .precision = 0.01}});
   if (!rows[0].is_timed()) throw std::runtime_error(rows[0].name + ": " + rows[0].reason);
 
-  const Result& best = *ranked(rows)[0];
+  const double near = rows[0].time() * (on_cpu ? 2 : 1.1);
+  double loss = 0;
+  std::string best;
+  for (std::size_t rival = 1; rival < rows.size(); ++rival) {
+    if (!rows[rival].is_timed() || rows[rival].time() > near) continue;
+    const double behind = time_ratio(racer, fixture, contenders[0], contenders[rival]) - 1;
+    if (behind > loss) std::tie(loss, best) = std::pair(behind, rows[rival].label);
+  }
   const std::optional<double> predicted = options[0].choice.predicted_time;
-  const double loss = rows[0].time() / best.time() - 1;
   table.add({workload.name, to_string(size), to_string(probe.input), to_string(probe.output),
              rows[0].backend + "/" + rows[0].variant, predicted ? format_time(*predicted) : "",
              format_time(rows[0].time()), fmt::format("{:.1f}%", 100 * loss)},
-            loss > 0.02 ? best.label : "");
+            loss > 0.02 ? best : "");
   return loss;
 }
 

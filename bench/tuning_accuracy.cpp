@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "bench/duel.hpp"
 #include "harness/cli/table.hpp"
 #include "harness/measure/cpu_pinning.hpp"
 #include "harness/measure/lineup.hpp"
@@ -33,11 +34,7 @@ double measure(Racer& racer, const TunedKernel& searched, const TunedKernel& bes
   double loss = 0;
   if (contenders.size() == 2) {
     Fixture fixture({{&workload, best.problem}}, Pattern::natural);
-    const std::vector<Result> rows = racer.race(fixture, contenders, {.sampling = {.least_samples = 40}});
-    for (const Result& row : rows) {
-      if (!row.is_timed()) throw std::runtime_error(row.name + ": " + row.reason);
-    }
-    loss = rows[0].time() / rows[1].time() - 1;
+    loss = time_ratio(racer, fixture, contenders[0], contenders[1]) - 1;
   }
   table.add({to_string(best.problem.shape.size), to_string(best.backend), to_string(best.input_on),
              format_time(best.time), fmt::format("{:.1f}%", 100 * loss)},

@@ -9,7 +9,7 @@ crosspass_layer(harness
           report/changes.cpp report/report.cpp studies/studies.cpp studies/study.cpp
           results/result.cpp results/results_csv.cpp results/results_json.cpp
           sync/api_costs.cpp sync/baselines.cpp sync/relay.cpp sync/round_trips.cpp sync/trace.cpp sync/trip.cpp
-          tune/moves.cpp tune/probe_timer.cpp tune/search.cpp tune/space.cpp tune/tuner.cpp
+          tune/moves.cpp tune/probe_timer.cpp tune/search.cpp tune/space.cpp tune/standings.cpp tune/tuner.cpp
           verify/comparison.cpp verify/fixture.cpp verify/patterns.cpp verify/trial.cpp
   LINKS crosspass_library)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)

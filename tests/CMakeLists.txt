@@ -26,7 +26,7 @@ endfunction()
 crosspass_test(unit_test
   SOURCES unit/barrier_test.cpp unit/clock_keeper_test.cpp unit/glslang_test.cpp unit/manifest_test.cpp
           unit/plan_test.cpp unit/reference_test.cpp
-          unit/results_test.cpp unit/search_test.cpp unit/text_test.cpp unit/tuning_file_test.cpp
+          unit/results_test.cpp unit/search_test.cpp unit/standings_test.cpp unit/text_test.cpp unit/tuning_file_test.cpp
   LINKS crosspass_opencv)
 crosspass_test(device_test
   SOURCES device/cases_test.cpp device/checks_test.cpp device/gl_snapshot.cpp device/library_test.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <numeric>
 
 #include "core/fail.hpp"
 
@@ -40,26 +41,23 @@ double ProbeTimer::mean_time(Track track, const Contender& contender, Fixture& n
   return mean;
 }
 
-std::vector<Contender> ProbeTimer::ranked(Track track, const std::vector<Contender>& contenders,
-                                          Fixture& natural, Fixture& flat) {
-  if (contenders.size() == 1) return contenders;
-  std::vector<std::pair<double, std::size_t>> totals;
-  totals.reserve(contenders.size());
-  for (std::size_t i = 0; i < contenders.size(); ++i) totals.emplace_back(0, i);
+std::vector<std::size_t> ProbeTimer::ranking(Track track, std::span<const Contender> contenders,
+                                             Fixture& natural, Fixture& flat) {
+  std::vector<std::size_t> order(contenders.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (contenders.size() == 1) return order;
+  std::vector<double> totals(contenders.size());
   for (Fixture* fixture : {&natural, &flat}) {
     std::vector<Run> runs;
     runs.reserve(contenders.size());
     for (const Contender& contender : contenders) runs.push_back({fixture, &contender});
     std::vector<double> times;
     const auto measure = [&] { times = time_together(runs, is_on_cpu(racer_.machine(), track), true); };
-    if (attempt([&] { racer_.at_full_clock(measure); })) return contenders;
-    for (auto& [total, i] : totals) total += times[i];
+    if (attempt([&] { racer_.at_full_clock(measure); })) return order;
+    std::ranges::transform(totals, times, totals.begin(), std::plus());
   }
-  std::ranges::sort(totals);
-  std::vector<Contender> in_order;
-  in_order.reserve(totals.size());
-  for (const auto& [total, i] : totals) in_order.push_back(contenders[i]);
-  return in_order;
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) { return totals[index]; });
+  return order;
 }
 
 std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on_cpu, bool careful) {

@@ -9,6 +9,7 @@
 #include "harness/tune/moves.hpp"
 #include "harness/tune/probe_timer.hpp"
 #include "harness/tune/search.hpp"
+#include "harness/tune/standings.hpp"
 #include "library/json_file.hpp"
 
 namespace crosspass {
@@ -18,19 +19,12 @@ namespace {
 constexpr double far_behind = 4;
 /// Past the smallest size, a run this long grows with the area, so larger sizes are left to the playoff.
 constexpr double long_run = 1000;
-/// Those this near the best meet again, with careful timing.
-constexpr double playoff_reach = 1.08;
-constexpr double playoff_reach_on_cpu = 1.3;
-constexpr std::size_t playoff_size = 4;
 /// How often a playoff runs a slow finalist, to verify and to time it.
 constexpr int hurried_runs = 7;
 constexpr int careful_runs = 16;
 /// The search's share of the budget; the rest is for the playoffs.
 constexpr double search_share = 0.8;
 constexpr double search_share_on_cpu = 0.75;
-
-/// Each track's configs that ran at one size, by their time.
-using Standings = std::map<Track, std::multimap<double, std::pair<const Family*, const Config*>>>;
 
 std::vector<Size> default_sizes(const Machine& machine, PixelFormat format) {
   const auto is_gpu = [&](Api api) { return machine.has(api) && !machine.device(api).info().limits.is_cpu; };
@@ -88,8 +82,8 @@ class Tuner {
   [[nodiscard]] bool must_hurry(std::size_t first_size, Microseconds work = {}) const {
     Microseconds needed = work;
     for (std::size_t size = first_size; size < natural_.size(); ++size) {
-      for (const auto& [track, by_time] : standings_at(size))
-        needed += hurried_runs * Microseconds(by_time.begin()->first);
+      for (const auto& [track, standing] : standings_at(families_, size))
+        needed += hurried_runs * Microseconds(standing[0].config->time_at(size));
     }
     return monitor_.interrupted() ||
            Clock::now() + std::chrono::duration_cast<Clock::duration>(needed) > deadline(1);
@@ -136,12 +130,16 @@ class Tuner {
     config.times.resize(natural_.size(), INFINITY);
   }
 
-  /// The first kernel to use a track's memory runs slow for a while.
+  /// The first kernel to use a track's memory runs slow for a while. On a CPU it is the yardstick, and
+  /// timing it against itself would tell nothing.
   void probe_the_first_again() {
     std::set<Track> seen;
     for (Family& family : families_) {
       Config& first = family.configs[0];
-      if (seen.insert(family.track).second && std::isfinite(first.time_at(0))) probe(family, first);
+      if (seen.insert(family.track).second && std::isfinite(first.time_at(0)) &&
+          !is_on_cpu(machine_, family.track)) {
+        probe(family, first);
+      }
     }
   }
 
@@ -160,15 +158,18 @@ class Tuner {
     return rows;
   }
 
+  [[nodiscard]] bool is_extrapolated(std::span<const double> times, std::size_t size) const {
+    return !options_.exhaustive && size > 1 && times[size - 1] > long_run;
+  }
+
   std::vector<double> time_sizes(const Family& family, const Config& config) {
     std::vector<double> times;
     for (std::size_t size = 0; size < natural_.size() && !monitor_.interrupted(); ++size) {
-      const bool follows = !options_.exhaustive && size > 1 && times.back() > long_run;
       // Rounded as it is remembered, so that a search that starts over takes the same steps.
-      const double time =
-          rounded(follows ? times.back() * area(size) / area(size - 1)
-                          : timer_.mean_time(family.track, contender_for(family, config, size),
-                                             *natural_[size], *flat_[size]));
+      const double time = rounded(is_extrapolated(times, size)
+                                      ? times.back() * area(size) / area(size - 1)
+                                      : timer_.mean_time(family.track, contender_for(family, config, size),
+                                                         *natural_[size], *flat_[size]));
       if (!std::isfinite(time)) break;
       times.push_back(time);
       if (!options_.exhaustive && lag(families_, family.track, size, time) > far_behind) break;
@@ -190,37 +191,34 @@ class Tuner {
     }
   }
 
-  [[nodiscard]] Standings standings_at(std::size_t size) const {
-    Standings tracks;
-    for (const Family& family : families_) {
-      for (const Config& config : family.configs) {
-        if (std::isfinite(config.time_at(size)))
-          tracks[family.track].insert({config.times[size], {&family, &config}});
-      }
-    }
-    return tracks;
-  }
-
   void play_off(std::size_t size) {
-    for (const auto& [track, by_time] : standings_at(size)) {
+    for (auto& [track, standing] : standings_at(families_, size)) {
       monitor_.progress(
           fmt::format("tuning {}: playoff at {}", workload_.name, to_string(problem(size).shape.size)));
-      const bool on_cpu = is_on_cpu(machine_, track);
-      // If all of the leaders turn out wrong at this size, the next ones get their turn.
-      for (auto next = by_time.begin(); next != by_time.end();) {
-        const auto out_of_reach =
-            by_time.upper_bound(next->first * (on_cpu ? playoff_reach_on_cpu : playoff_reach));
-        const auto in_reach = std::min<std::size_t>(std::distance(next, out_of_reach), playoff_size);
-        const bool hurried = must_hurry(size, Microseconds(next->first) * careful_runs * in_reach);
-        const std::size_t most = hurried ? 1 : in_reach;
-        std::vector<Contender> finalists;
-        for (; finalists.size() < most; ++next)
-          finalists.push_back(contender_for(*next->second.first, *next->second.second, size));
-        finalists = timer_.ranked(track, finalists, *natural_[size], *flat_[size]);
-        if (std::ranges::any_of(finalists, [&](const Contender& it) { return crown(it, size, hurried); }))
-          break;
-      }
+      const Config* last_winner = std::exchange(last_winners_[track], nullptr);
+      const std::size_t seeded = seed_finalists(
+          standing, size,
+          {.is_noisy = is_on_cpu(machine_, track),
+           .last_winner = last_winner,
+           .is_extrapolated = last_winner != nullptr && is_extrapolated(last_winner->times, size)});
+      const bool hurried =
+          must_hurry(size, Microseconds(standing[0].config->time_at(size)) * careful_runs * seeded);
+      if (!hurried) rank(std::span(standing).first(seeded), size);
+      // If all of the finalists turn out wrong at this size, the next ones get their turn.
+      const auto winner = std::ranges::find_if(standing, [&](const Entrant& entrant) {
+        return crown(contender_for(*entrant.family, *entrant.config, size), size, hurried);
+      });
+      if (winner != standing.end()) last_winners_[track] = winner->config;
     }
+  }
+
+  void rank(std::span<Entrant> finalists, std::size_t size) {
+    std::vector<Contender> contenders;
+    for (const auto& [family, config] : finalists)
+      contenders.push_back(contender_for(*family, *config, size));
+    const std::vector<Entrant> seeded(finalists.begin(), finalists.end());
+    std::ranges::transform(timer_.ranking(seeded[0].family->track, contenders, *natural_[size], *flat_[size]),
+                           finalists.begin(), [&](std::size_t index) { return seeded[index]; });
   }
 
   /// Verifies and times a finalist, and records it if it is right. An interrupt does not stop this: it is how
@@ -264,6 +262,7 @@ class Tuner {
   std::vector<std::unique_ptr<Fixture>> natural_;  ///< By size, the smallest first.
   std::vector<std::unique_ptr<Fixture>> flat_;
   std::vector<Family> families_;
+  std::map<Track, const Config*> last_winners_;
   ProbeTimer timer_{quiet_racer_, options_.exhaustive};
   TuneOutcome outcome_;
 };
