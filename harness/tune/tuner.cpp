@@ -57,10 +57,7 @@ class Tuner {
     if (!workload_.reference) set_baselines();
     families_ = families_of(machine_, workload_, problem(0), options_.lineup);
     for (const Family& family : families_) outcome_.possible += static_cast<int>(family.configs.size());
-    for (Family& family : families_) probe(family, family.configs[0]);
-    if (!monitor_.interrupted())
-      time_moves(racer_, workload_, natural_, options_.lineup.backends, outcome_.tuning, deadline(0.4));
-    probe_the_first_again();
+    start();
     if (options_.exhaustive) {
       for (Family& family : families_) {
         for (Config& config : family.configs | std::views::drop(1)) probe(family, config);
@@ -88,9 +85,10 @@ class Tuner {
     return monitor_.interrupted() ||
            Clock::now() + std::chrono::duration_cast<Clock::duration>(needed) > deadline(1);
   }
-  [[nodiscard]] bool must_stop() const {
-    return must_hurry(0) || Clock::now() > deadline(machine_.uses_cpu() ? search_share_on_cpu : search_share);
+  [[nodiscard]] Clock::time_point search_deadline() const {
+    return deadline(machine_.uses_cpu() ? search_share_on_cpu : search_share);
   }
+  [[nodiscard]] bool must_stop() const { return must_hurry(0) || Clock::now() > search_deadline(); }
   [[nodiscard]] const Problem& problem(std::size_t size) const { return natural_[size]->works()[0].problem; }
   [[nodiscard]] double area(std::size_t size) const {
     return static_cast<double>(problem(size).shape.size.area());
@@ -130,16 +128,23 @@ class Tuner {
     config.times.resize(natural_.size(), INFINITY);
   }
 
-  /// The first kernel to use a track's memory runs slow for a while. On a CPU it is the yardstick, and
-  /// timing it against itself would tell nothing.
-  void probe_the_first_again() {
+  /// Times each variant's default, and the moves. Those come straight after one kernel for each track:
+  /// without them selection cannot leave the API that holds the data, which may cost more than any poor
+  /// config.
+  void start() {
     std::set<Track> seen;
-    for (Family& family : families_) {
-      Config& first = family.configs[0];
-      if (seen.insert(family.track).second && std::isfinite(first.time_at(0)) &&
-          !is_on_cpu(machine_, family.track)) {
-        probe(family, first);
-      }
+    std::vector<Family*> firsts;
+    std::vector<Family*> others;
+    for (Family& family : families_) (seen.insert(family.track).second ? firsts : others).push_back(&family);
+
+    for (Family* family : firsts) probe(*family, family->configs[0]);
+    time_moves(racer_, workload_, natural_, options_.lineup.backends, outcome_.tuning, search_deadline());
+    for (Family* family : others) probe(*family, family->configs[0]);
+    // The first kernel to use a track's memory runs slow for a while. On a CPU it is the yardstick, and
+    // timing it against itself would tell nothing.
+    for (Family* family : firsts) {
+      if (std::isfinite(family->configs[0].time_at(0)) && !is_on_cpu(machine_, family->track))
+        probe(*family, family->configs[0]);
     }
   }
 

@@ -125,5 +125,26 @@ TEST_F(Selecting, AWrongCandidateNeverWinsTheTuning) {
   EXPECT_EQ(outcome.tuning.devices.at(0).moves.size(), 16);
 }
 
+TEST_F(Selecting, ATuningThatEndsAfterOneVariantCanPriceItsMoves) {
+  struct Impatient final : Monitor {
+    void progress(const std::string& activity) override {
+      stop |= activity.find("/fused/") != std::string::npos;
+    }
+    [[nodiscard]] bool interrupted() const override { return stop; }
+    bool stop = false;
+  } monitor;
+  std::erase_if(blur.variants, [](const Variant& it) { return it.name != "two-pass" && it.name != "fused"; });
+  std::ranges::find(blur.variants, "fused", &Variant::name)->suits = [](const Target&) { return false; };
+  Racer racer(machine(), monitor);
+  tuning =
+      tune(racer, blur, {formats::rgba8, {}, {{100, 100}}, {{Backend::gl_compute}}, Seconds(600)}).tuning;
+  ASSERT_TRUE(monitor.stop);
+  Selector selector(machine(), {tuning});
+  const std::vector<Option> options =
+      selector.rank(std::array{Backend::gl_compute}, blur, make_problem(blur, {{100, 100}, formats::rgba8}),
+                    {Place::host, Place::host});
+  EXPECT_TRUE(options.at(0).choice.predicted_time);
+}
+
 }  // namespace
 }  // namespace crosspass
