@@ -7,14 +7,11 @@ namespace {
 
 /// Each set has new scratch memory, since where that lies can favour one side.
 constexpr int sets = 5;
-constexpr int rounds_in_a_set = 5;
-/// In the order a, b, a, b. The lesser of two samples leaves out what a change of API costs.
-const Sampling one_round{.budget = {}, .least_samples = 2, .self_contained_time = {}};
-
-double least_time(const Sampled& sampled) {
-  if (sampled.failure) throw Error(*sampled.failure);
-  return std::ranges::min(sampled.timing.samples);
-}
+const Sampling one_set{.budget = {},
+                       .precision = 0,
+                       .least_samples = 7,
+                       .batch_time = Microseconds(1000),
+                       .self_contained_time = Microseconds(10'000)};
 
 }  // namespace
 
@@ -22,18 +19,14 @@ double time_ratio(Racer& racer, Fixture& fixture, const Contender& a, const Cont
   for (const Result& row : racer.race(fixture, std::array{a, b}, {.timed = false})) {
     if (row.status != Status::ok) throw std::runtime_error(row.name + ": " + row.reason);
   }
-  std::vector<double> ratios;
+  std::array<double, sets> ratios{};
   racer.at_full_clock([&] {
-    ratios.clear();
-    for (int set = 0; set < sets; ++set) {
-      Trial first(racer.machine(), fixture, a);
-      Trial second(racer.machine(), fixture, b);
-      const std::array subjects{subject_of(a.label, first), subject_of(b.label, second)};
-      std::generate_n(std::back_inserter(ratios), rounds_in_a_set, [&] {
-        const std::vector<Sampled> round = sample(subjects, one_round, racer.monitor());
-        return least_time(round[0]) / least_time(round[1]);
-      });
-    }
+    std::ranges::generate(ratios, [&] {
+      Trial rival(racer.machine(), fixture, b);
+      Trial own(racer.machine(), fixture, a);
+      return relative_times(std::array{subject_of(b.label, rival), subject_of(a.label, own)}, one_set,
+                            racer.monitor())[1];
+    });
   });
   return median(ratios);
 }

@@ -34,7 +34,9 @@ class Progress {
            relative_margin(result.timing.samples) <= sampling_->precision;
   }
 
-  void take_block(Monitor& monitor) {
+  /// Returns its least sample.
+  double take_block(Monitor& monitor) {
+    double least = INFINITY;
     const auto guarded = [&](const std::function<void()>& work) {
       spent_ += Microseconds(time_once([&] { monitor.guard(subject_->name, work); }));
     };
@@ -42,11 +44,13 @@ class Progress {
       if (!is_self_contained()) guarded([&] { latest_ = time_batch(1); });
       for (int i = 0; i < block_samples; ++i) {
         guarded([&] { take_sample(); });
+        least = std::min(least, latest_);
         if (is_done() || is_self_contained()) break;
       }
     } catch (const Error& error) {
       result.failure = error;
     }
+    return least;
   }
 
   Sampled result;
@@ -110,6 +114,27 @@ std::vector<Sampled> sample(std::span<const Subject> subjects, const Sampling& s
   results.reserve(all.size());
   for (Progress& progress : all) results.push_back(std::move(progress.result));
   return results;
+}
+
+std::vector<double> relative_times(std::span<const Subject> subjects, const Sampling& sampling,
+                                   Monitor& monitor) {
+  std::vector<Progress> all;
+  for (const Subject& subject : subjects) all.emplace_back(subject, sampling);
+  std::vector<std::vector<double>> ratios(all.size());
+  const Clock::time_point start = Clock::now();
+  for (int round = 0; round < sampling.least_samples || Clock::now() - start < sampling.budget * all.size();
+       ++round) {
+    double first = 0;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const double time = all[i].take_block(monitor);
+      if (const std::optional<Error>& failure = all[i].result.failure) throw Error(*failure);
+      if (i == 0) first = time;
+      ratios[i].push_back(time / first);
+    }
+  }
+  std::vector<double> medians(all.size());
+  std::ranges::transform(ratios, medians.begin(), [](const std::vector<double>& it) { return median(it); });
+  return medians;
 }
 
 double Sampled::median_time() const {

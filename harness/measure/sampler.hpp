@@ -43,6 +43,12 @@ struct Sampled {
 /// that is dropped, since it pays for the change of API or of cache contents.
 std::vector<Sampled> sample(std::span<const Subject> subjects, const Sampling& sampling, Monitor& monitor);
 
+/// Each subject's time over the first one's: the median over at least `least_samples` rounds of a turn each.
+/// A shared machine's speed drifts by more than near rivals differ, and a ratio within a round cancels that.
+/// Throws if a subject fails.
+std::vector<double> relative_times(std::span<const Subject> subjects, const Sampling& sampling,
+                                   Monitor& monitor);
+
 template <class Work>
 double time_once(const Work& work) {
   const Clock::time_point start = Clock::now();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <numeric>
 
 #include "core/fail.hpp"
@@ -19,6 +18,10 @@ const Sampling quick_on_cpu{.budget = Seconds(0.1),
 const Sampling careful_on_cpu{.budget = Seconds(0.05),
                               .precision = 0,
                               .batch_time = Microseconds(1000),
+                              .self_contained_time = Microseconds(2000)};
+const Sampling playoff_on_cpu{.budget = Seconds(0.06),
+                              .least_samples = 5,
+                              .batch_time = Microseconds(500),
                               .self_contained_time = Microseconds(2000)};
 
 }  // namespace
@@ -52,7 +55,12 @@ std::vector<std::size_t> ProbeTimer::ranking(Track track, std::span<const Conten
     runs.reserve(contenders.size());
     for (const Contender& contender : contenders) runs.push_back({fixture, &contender});
     std::vector<double> times;
-    const auto measure = [&] { times = time_together(runs, is_on_cpu(racer_.machine(), track), true); };
+    const auto measure = [&] {
+      std::deque<Trial> trials;
+      times = is_on_cpu(racer_.machine(), track)
+                  ? relative_times(subjects_for(runs, trials), playoff_on_cpu, racer_.monitor())
+                  : time_together(runs, false, true);
+    };
     if (attempt([&] { racer_.at_full_clock(measure); })) return order;
     std::ranges::transform(totals, times, totals.begin(), std::plus());
   }
@@ -60,8 +68,7 @@ std::vector<std::size_t> ProbeTimer::ranking(Track track, std::span<const Conten
   return order;
 }
 
-std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on_cpu, bool careful) {
-  std::deque<Trial> trials;
+std::vector<Subject> ProbeTimer::subjects_for(std::span<const Run> runs, std::deque<Trial>& trials) {
   std::vector<Subject> subjects;
   for (const Run& run : runs) {
     const std::string name = run.fixture->name() + "/" + run.contender->label;
@@ -69,6 +76,12 @@ std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on
                            [&] { trials.emplace_back(racer_.machine(), *run.fixture, *run.contender); });
     subjects.push_back(subject_of(name, trials.back()));
   }
+  return subjects;
+}
+
+std::vector<double> ProbeTimer::time_together(std::span<const Run> runs, bool on_cpu, bool careful) {
+  std::deque<Trial> trials;
+  const std::vector<Subject> subjects = subjects_for(runs, trials);
   const Sampling& quick = on_cpu ? quick_on_cpu : quick_sampling;
   const Sampling& slow = on_cpu ? careful_on_cpu : careful_sampling;
   std::vector<double> times;

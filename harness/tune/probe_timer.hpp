@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "harness/measure/race.hpp"
@@ -38,6 +39,8 @@ class ProbeTimer {
     double first_time = 0;
   };
 
+  /// They last as long as the trials, which it adds.
+  std::vector<Subject> subjects_for(std::span<const Run> runs, std::deque<Trial>& trials);
   std::vector<double> time_together(std::span<const Run> runs, bool on_cpu, bool careful);
 
   Racer& racer_;

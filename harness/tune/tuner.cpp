@@ -21,7 +21,7 @@ constexpr double far_behind = 4;
 constexpr double long_run = 1000;
 /// How often a playoff runs a slow finalist, to verify and to time it.
 constexpr int hurried_runs = 7;
-constexpr int careful_runs = 16;
+constexpr int careful_runs = 18;
 /// The search's share of the budget; the rest is for the playoffs.
 constexpr double search_share = 0.8;
 constexpr double search_share_on_cpu = 0.75;

@@ -64,6 +64,22 @@ TEST(Sampler, ALongRunIsATurnByItself) {
   EXPECT_EQ(order, "aabbabab");
 }
 
+TEST(Sampler, OneLuckyRunDoesNotWinAComparisonInRounds) {
+  int runs = 0;
+  const auto sleep = [](int milliseconds) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+  };
+  std::vector<Subject> subjects{{"steady", [&] { sleep(1); }, [] {}},
+                                {"slow", [&] { sleep(++runs == 3 ? 0 : 30); }, [] {}}};
+  const Sampling rounds{.budget = {}, .least_samples = 5, .batch_time = {}, .self_contained_time = {}};
+  Monitor monitor;
+  EXPECT_THAT(relative_times(subjects, rounds, monitor), testing::ElementsAre(1, testing::Gt(1)));
+  EXPECT_EQ(runs, 5);
+
+  subjects[1].enqueue = [] { throw Error(ErrorCode::driver, "lost"); };
+  EXPECT_THROW(relative_times(subjects, rounds, monitor), Error);
+}
+
 TEST(Sampler, SlowFirstRunsDoNotLeaveTheWaitInEverySample) {
   int waits = 0;
   const Subject subject{"a", [] {},
