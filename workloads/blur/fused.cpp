@@ -86,13 +86,13 @@ std::vector<Tunable> fused_tunables(const Target& target) {
              fill_tunable(target.limits.is_cpu ? Values{"2048"} : Values{"4096", "8192", "2048", "16384"})};
 }
 
-/// In an image, each of its words costs a whole access to a pixel. So `runs` is faster there unless a pixel
-/// is one or two words, and the halo is narrow.
+/// In an image, each of its words costs at least one whole access to a pixel. So `runs` is faster there
+/// unless a pixel is at most two words, and the halo is narrow.
 bool fused_suits(const Target& target) {
   if (target.limits.is_cpu) return false;
   const int bytes = target.problem.shape.format.pixel_bytes();
   return target.held_as != Storage::image ||
-         ((bytes == 4 || bytes == 8) && gaussian_for(target.problem).radius() * bytes <= 64);
+         (bytes <= 8 && gaussian_for(target.problem).radius() * std::max(bytes, 4) <= 64);
 }
 
 }  // namespace
