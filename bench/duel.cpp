@@ -1,12 +1,13 @@
 #include "bench/duel.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace crosspass {
 namespace {
 
 /// Each set has new scratch memory, since where that lies can favour one side.
-constexpr int sets = 5;
+constexpr int pairs_of_sets = 3;
 const Sampling one_set{.budget = {},
                        .precision = 0,
                        .least_samples = 7,
@@ -19,14 +20,17 @@ double time_ratio(Racer& racer, Fixture& fixture, const Contender& a, const Cont
   for (const Result& row : racer.race(fixture, std::array{a, b}, {.timed = false})) {
     if (row.status != Status::ok) throw std::runtime_error(row.name + ": " + row.reason);
   }
-  std::array<double, sets> ratios{};
+  const auto second_over_first = [&](const Contender& first, const Contender& second) {
+    Trial one(racer.machine(), fixture, first);
+    Trial other(racer.machine(), fixture, second);
+    return relative_times(std::array{subject_of(first.label, one), subject_of(second.label, other)}, one_set,
+                          racer.monitor())[1];
+  };
+  std::array<double, pairs_of_sets> ratios{};
   racer.at_full_clock([&] {
-    std::ranges::generate(ratios, [&] {
-      Trial rival(racer.machine(), fixture, b);
-      Trial own(racer.machine(), fixture, a);
-      return relative_times(std::array{subject_of(b.label, rival), subject_of(a.label, own)}, one_set,
-                            racer.monitor())[1];
-    });
+    // Each side goes first once, which cancels whatever going first is worth.
+    std::ranges::generate(ratios,
+                          [&] { return std::sqrt(second_over_first(b, a) / second_over_first(a, b)); });
   });
   return median(ratios);
 }
