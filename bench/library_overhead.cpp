@@ -2,6 +2,8 @@
 // `select` and of a host-to-host blur.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "backends/machine.hpp"
 #include "backends/opencl/cl_device.hpp"
 #include "backends/opengl/gl_device.hpp"
@@ -87,8 +89,11 @@ void compare_calls(Table& table, const std::string& name, Device& device, const 
       device.finish();
     }
   }
+  // Within each round, since a software driver's own time drifts by more than the library adds.
+  std::vector<double> added(times[2].size());
+  std::ranges::transform(times[2], times[1], added.begin(), std::minus());
   table.add({name, format_time(median(times[0])), format_time(median(times[1])),
-             format_time(median(times[2])), fmt::format("{:.2f} µs", median(times[2]) - median(times[1]))});
+             format_time(median(times[2])), fmt::format("{:.2f} µs", median(added))});
 }
 
 GLuint compute_program(GlDevice& device, const char* text) {

@@ -24,6 +24,10 @@ const Sampling playoff_on_cpu{.budget = Seconds(0.06),
                               .batch_time = Microseconds(500),
                               .self_contained_time = Microseconds(2000)};
 
+/// Over flat content, in a playoff. Most images are natural, so flat ones overrule them only by a wide
+/// margin.
+constexpr double natural_weight = 3;
+
 }  // namespace
 
 bool is_on_cpu(const Machine& machine, Track track) {
@@ -50,7 +54,7 @@ std::vector<std::size_t> ProbeTimer::ranking(Track track, std::span<const Conten
   std::iota(order.begin(), order.end(), 0);
   if (contenders.size() == 1) return order;
   std::vector<double> totals(contenders.size());
-  for (Fixture* fixture : {&natural, &flat}) {
+  for (const auto& [fixture, weight] : {std::pair(&natural, natural_weight), std::pair(&flat, 1.0)}) {
     std::vector<Run> runs;
     runs.reserve(contenders.size());
     for (const Contender& contender : contenders) runs.push_back({fixture, &contender});
@@ -62,7 +66,7 @@ std::vector<std::size_t> ProbeTimer::ranking(Track track, std::span<const Conten
                   : time_together(runs, false, true);
     };
     if (attempt([&] { racer_.at_full_clock(measure); })) return order;
-    std::ranges::transform(totals, times, totals.begin(), std::plus());
+    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += weight * times[i];
   }
   std::ranges::stable_sort(order, {}, [&](std::size_t index) { return totals[index]; });
   return order;
