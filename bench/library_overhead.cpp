@@ -77,10 +77,13 @@ using Calls = std::function<void()>;
 void compare_calls(Table& table, const std::string& name, Device& device, const Calls& raw,
                    const Calls& put_back, const Calls& library) {
   constexpr int batch = 50;
+  constexpr int rounds = 1200;
   const std::array<Calls, 3> ways{raw, [&] { raw(), put_back(); }, library};
   std::array<std::vector<double>, ways.size()> times;
-  for (const auto end = Clock::now() + Seconds(2); Clock::now() < end;) {
-    for (std::size_t way = 0; way < ways.size(); ++way) {
+  std::array<std::size_t, ways.size()> order{0, 1, 2};
+  for (int round = 0; round < rounds; ++round) {
+    std::ranges::next_permutation(order);  // A batch feels what ran before it.
+    for (const std::size_t way : order) {
       put_back();
       const double time = time_once([&] {
         for (int i = 0; i < batch; ++i) ways[way]();
