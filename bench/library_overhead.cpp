@@ -85,6 +85,7 @@ void compare_calls(Table& table, const std::string& name, Device& device, const 
     std::ranges::next_permutation(order);  // A batch feels what ran before it.
     for (const std::size_t way : order) {
       put_back();
+      ways[way]();  // This one pays for the change of ways.
       const double time = time_once([&] {
         for (int i = 0; i < batch; ++i) ways[way]();
       });
