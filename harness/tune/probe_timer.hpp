@@ -22,8 +22,8 @@ class ProbeTimer {
   /// The mean over two contents of one size. Infinite if it does not run. The caller sees to the GPU's clock.
   double mean_time(Track track, const Contender& contender, Fixture& natural, Fixture& flat);
 
-  /// Their indices, the fastest first, by careful times that are taken in turns on both contents. If one of
-  /// them does not run, their order stays.
+  /// Their indices, the fastest first, by careful times that are taken in turns on both contents, of which
+  /// the natural counts more. If one of them does not run, their order stays.
   std::vector<std::size_t> ranking(Track track, std::span<const Contender> contenders, Fixture& natural,
                                    Fixture& flat);
 
