@@ -128,12 +128,12 @@ TEST(Candidates, AnImageIsBlurredInOnePassOnlyWhereThatIsFaster) {
     target.held_as = held_as;
     return plan_default(blur, target).variant->name;
   };
-  EXPECT_EQ(variant_for(formats::rgba8, "33", Storage::image), "fused");
-  EXPECT_EQ(variant_for(formats::rgba8, "65", Storage::image), "runs");
-  for (const PixelFormat format : {formats::r8, formats::rgba32f}) {
-    EXPECT_EQ(variant_for(format, "17", Storage::image), "runs");
-    EXPECT_EQ(variant_for(format, "17", Storage::buffer), "fused");
+  for (const PixelFormat format : {formats::r8, formats::rgba8}) {
+    EXPECT_EQ(variant_for(format, "33", Storage::image), "fused");
+    EXPECT_EQ(variant_for(format, "49", Storage::image), "runs");
   }
+  EXPECT_EQ(variant_for(formats::rgba32f, "17", Storage::image), "runs");
+  EXPECT_EQ(variant_for(formats::rgba32f, "17", Storage::buffer), "fused");
 }
 
 TEST(Pairing, TakesOneGpuForBothApis) {
