@@ -1,10 +1,15 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(crosspass VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Runs image algorithms as OpenCL kernels, GL compute shaders and fragment passes, and compares them")
 
 option(CROSSPASS_COMMAND "Build the crosspass command" ${PROJECT_IS_TOP_LEVEL})
 option(CROSSPASS_TESTS "Build the tests, examples and benchmarks" OFF)
-option(CROSSPASS_WERROR "Treat warnings as errors" OFF)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "crosspass needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+# There are no modules to find, and clang-tidy cannot read GCC's flags for them.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -1,5 +1,7 @@
 #include "backends/machine.hpp"
 
+#include <utility>
+
 #include "backends/interop/routes.hpp"
 #include "backends/opengl/gl_discovery.hpp"
 #include "core/fail.hpp"
@@ -9,7 +11,7 @@ namespace crosspass {
 namespace {
 
 void note(std::string& reasons, const std::optional<Error>& error) {
-  if (!error || reasons.find(error->what()) != std::string::npos) return;
+  if (!error || reasons.contains(error->what())) return;
   reasons += (reasons.empty() ? "" : "; ") + std::string(error->what());
 }
 
@@ -125,7 +127,7 @@ bool Machine::uses_cpu() const {
 }
 
 std::string Machine::absence(Api api) const {
-  const std::string& reason = sides_[static_cast<std::size_t>(api)].absence;
+  const std::string& reason = sides_[std::to_underlying(api)].absence;
   return fmt::format("no {}: {}", to_string(api), reason.empty() ? "it was not asked for" : reason);
 }
 

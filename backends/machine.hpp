@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "backends/interop/ways.hpp"
@@ -74,10 +75,10 @@ class Machine : Immovable {
 
   /// Every usable device of the API, and which of them is in use.
   [[nodiscard]] const std::vector<DeviceInfo>& found(Api api) const {
-    return sides_[static_cast<std::size_t>(api)].found;
+    return sides_[std::to_underlying(api)].found;
   }
   [[nodiscard]] std::optional<std::size_t> chosen(Api api) const {
-    return sides_[static_cast<std::size_t>(api)].chosen;
+    return sides_[std::to_underlying(api)].chosen;
   }
 
   /// Opens and proves the way on first use. Throws, with the reason, if it does not work.
@@ -99,7 +100,7 @@ class Machine : Immovable {
     std::optional<Error> failure;
   };
 
-  Side& side(Api api) { return sides_[static_cast<std::size_t>(api)]; }
+  Side& side(Api api) { return sides_[std::to_underlying(api)]; }
   std::vector<std::unique_ptr<GlContext>> open_contexts(const MachineOptions& options);
   bool accept(Api api, std::optional<std::size_t> index, const MachineOptions& options);
   std::optional<Error> attempt_guarded(const std::string& name, const MachineOptions::Step& step) const;

@@ -17,8 +17,7 @@ Choices matching(std::span<const DeviceInfo> devices, const std::string& filter)
   Choices found;
   for (std::size_t i = 0; i < devices.size(); ++i) {
     const std::string name = lower_case(devices[i].name + " " + devices[i].vendor + " " + devices[i].context);
-    if (is_index ? std::stoul(filter) == i : name.find(lower_case(filter)) != std::string::npos)
-      found.emplace_back(i);
+    if (is_index ? std::stoul(filter) == i : name.contains(lower_case(filter))) found.emplace_back(i);
   }
   return found;
 }

@@ -9,11 +9,11 @@ namespace {
 /// Each set has new scratch memory, since where that lies can favour one side.
 constexpr int pairs_of_sets = 3;
 /// The budget lets a turn of short runs take several samples, so that a stall in one of them does not count.
-const Sampling one_set{.budget = Seconds(0.04),
-                       .precision = 0,
-                       .least_samples = 7,
-                       .batch_time = Microseconds(1000),
-                       .self_contained_time = Microseconds(10'000)};
+constexpr Sampling one_set{.budget = Seconds(0.04),
+                           .precision = 0,
+                           .least_samples = 7,
+                           .batch_time = Microseconds(1000),
+                           .self_contained_time = Microseconds(10'000)};
 
 }  // namespace
 

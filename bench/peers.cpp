@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
-#include <numeric>
+#include <ranges>
 
 #include "core/samples.hpp"
 #include "harness/cli/table.hpp"
@@ -68,8 +68,7 @@ PeerWork peer_work(const Fixture& fixture) {
 /// share.
 double peer_error(const PeerWork& work, const Image& theirs, const Image& ours) {
   if (work.kind == PeerWork::Kind::sum) {
-    return std::abs(
-        theirs.as<float>()[0] / std::accumulate(ours.as<float>().begin(), ours.as<float>().end(), 0.0) - 1);
+    return std::abs(theirs.as<float>()[0] / std::ranges::fold_left(ours.as<float>(), 0.0, std::plus()) - 1);
   }
   if (work.kind == PeerWork::Kind::histogram) {
     const std::size_t channels = work.input.shape.format.channels;
@@ -91,7 +90,7 @@ double peer_error(const PeerWork& work, const Image& theirs, const Image& ours) 
 std::vector<Peer> peers_for(const PeerWork& work, bool on_cpu) {
   std::vector<Peer> peers = opencv_peers(work, on_cpu);
 #ifdef CROSSPASS_CUDA_PEERS
-  if (!on_cpu) std::ranges::move(cuda_peers(work), std::back_inserter(peers));
+  if (!on_cpu) peers.append_range(cuda_peers(work) | std::views::as_rvalue);
 #endif
   return peers;
 }
@@ -104,7 +103,7 @@ std::vector<Contender> own_contenders(Machine& machine, Selector& tuned, const W
     for (Contender& contender :
          line_up(machine, *selector, {&work, 1}, {{Backend::opencl, Backend::gl_compute}})) {
       contender.label = fmt::format("{} ({})", contender.label, contender.picks[0].basis);
-      if (!contender.refusal && std::ranges::count(all, contender.label, &Contender::label) == 0)
+      if (!contender.refusal && !std::ranges::contains(all, contender.label, &Contender::label))
         all.push_back(std::move(contender));
     }
   }

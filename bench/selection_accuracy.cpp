@@ -59,7 +59,7 @@ double measure(Racer& racer, Selector& selector, const Probe& probe, Table& tabl
   for (const auto& [choice, candidate, grounds] : options) {
     const std::string label =
         fmt::format("{}/{}/{}", to_string(choice.backend), choice.variant, to_string(choice.config));
-    if (std::ranges::count(contenders, label, &Contender::label) == 0)
+    if (!std::ranges::contains(contenders, label, &Contender::label))
       contenders.push_back({label, {{choice.backend, candidate}}, placement});
   }
   const std::vector<Result> rows = racer.race(

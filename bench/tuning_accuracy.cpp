@@ -15,8 +15,7 @@ namespace {
 
 std::vector<TunedKernel> kernels_in(const char* file) {
   std::vector<TunedKernel> kernels;
-  for (const TunedDevice& device : load_tuning(file).devices)
-    kernels.insert(kernels.end(), device.kernels.begin(), device.kernels.end());
+  for (const TunedDevice& device : load_tuning(file).devices) kernels.append_range(device.kernels);
   return kernels;
 }
 

@@ -1,12 +1,10 @@
 # The settings that all of the project's own C++ is built with.
 function(crosspass_configure target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
-  # Members left out of a designated initializer are meant to keep their defaults. GCC 12 sees overlaps
-  # in std::string that are not there (its bug 105329).
+  # Members left out of a designated initializer are meant to keep their defaults.
   target_compile_options(${target} PRIVATE
-    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -Wno-restrict>
-    $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${CROSSPASS_WERROR}>>:-Werror>)
+    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic -Wno-missing-field-initializers>)
 endfunction()
 
 # crosspass_layer(NAME SOURCES file... LINKS target...) makes the internal library crosspass_NAME.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -22,15 +23,15 @@ bool same_hardware(const DeviceInfo& a, const DeviceInfo& b) {
   if (a.kind == DeviceKind::software || b.kind == DeviceKind::software) return a.kind == b.kind;
   if (!a.uuid.empty() && !b.uuid.empty()) return a.uuid == b.uuid;
   // GL names tend to wrap CL names: "NVIDIA H200/PCIe/SSE2", "Mesa Intel(R) UHD Graphics 630 (CFL GT2)".
-  return a.name.find(b.name) != std::string::npos || b.name.find(a.name) != std::string::npos;
+  return a.name.contains(b.name) || b.name.contains(a.name);
 }
 
-std::string to_string(Api api) { return api_names.at(static_cast<std::size_t>(api)); }
-std::string to_string(Backend backend) { return backend_names.at(static_cast<std::size_t>(backend)); }
-std::string to_string(Place place) { return place_names.at(static_cast<std::size_t>(place)); }
-std::string to_string(RouteKind route) { return route_names.at(static_cast<std::size_t>(route)); }
-std::string to_string(SyncMode mode) { return sync_mode_names.at(static_cast<std::size_t>(mode)); }
-std::string to_string(DeviceKind kind) { return kind_names.at(static_cast<std::size_t>(kind)); }
+std::string to_string(Api api) { return api_names.at(std::to_underlying(api)); }
+std::string to_string(Backend backend) { return backend_names.at(std::to_underlying(backend)); }
+std::string to_string(Place place) { return place_names.at(std::to_underlying(place)); }
+std::string to_string(RouteKind route) { return route_names.at(std::to_underlying(route)); }
+std::string to_string(SyncMode mode) { return sync_mode_names.at(std::to_underlying(mode)); }
+std::string to_string(DeviceKind kind) { return kind_names.at(std::to_underlying(kind)); }
 
 Backend parse_backend(std::string_view text) {
   return static_cast<Backend>(choose_name(text, backend_names, "backend"));

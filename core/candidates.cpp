@@ -1,6 +1,7 @@
 #include "core/candidates.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/fail.hpp"
 #include "core/plan_check.hpp"
@@ -32,7 +33,7 @@ Target typical_target(const Workload& workload, Backend backend) {
 }
 
 bool has_backend(const Variant& variant, Backend backend) {
-  return std::ranges::count(variant.backends, backend) != 0;
+  return std::ranges::contains(variant.backends, backend);
 }
 
 std::vector<Tunable> tunables_of(const Variant& variant, const Target& target) {
@@ -55,11 +56,8 @@ std::vector<Settings> configs_of(const Variant& variant, const Target& target, c
     }
   }
   std::ranges::stable_sort(ranked, {}, &Ranked::distance);
-
-  std::vector<Settings> configs;
-  configs.reserve(ranked.size());
-  for (Ranked& entry : ranked) configs.push_back(std::move(entry.config));
-  return configs;
+  return ranked | std::views::as_rvalue | std::views::transform(&Ranked::config) |
+         std::ranges::to<std::vector>();
 }
 
 Candidate plan_variant(const Variant& variant, const Target& target, const Settings& fixed) {
@@ -89,7 +87,7 @@ Candidate plan_default(const Workload& workload, const Target& target, const Set
 
   for (const auto& setting : fixed.values()) {
     std::erase_if(variants, [&](const Variant* variant) {
-      return std::ranges::count(tunables_of(*variant, target), setting.first, &Tunable::name) == 0;
+      return !std::ranges::contains(tunables_of(*variant, target), setting.first, &Tunable::name);
     });
     if (variants.empty())
       unsupported("no variant for {} has a '{}'", to_string(target.backend), setting.first);

@@ -74,8 +74,8 @@ std::string locate_messages(std::string_view log, const Source& source) {
 Error compile_error(std::string_view log, const Source& source) {
   const std::string located = locate_messages(log, source);
   const std::vector<std::string> lines = split(located, '\n');
-  const auto complaint = std::ranges::find_if(
-      lines, [](const std::string& line) { return lower_case(line).find("error") != std::string::npos; });
+  const auto complaint =
+      std::ranges::find_if(lines, [](const std::string& line) { return lower_case(line).contains("error"); });
   const std::string name = source.files.empty() ? "a kernel" : source.files[0];
   return {source.is_built_in ? ErrorCode::driver : ErrorCode::compile,
           fmt::format("{} does not compile: {}{}", name, complaint != lines.end() ? *complaint : lines[0],

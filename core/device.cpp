@@ -1,5 +1,7 @@
 #include "core/device.hpp"
 
+#include <ranges>
+
 #include "core/fail.hpp"
 #include "core/plan_check.hpp"
 
@@ -45,11 +47,11 @@ void Prepared::bind(Memories memories, std::span<const std::size_t> slots) {
   if (memories.size() != slots.size()) {
     bad_input("the plan takes {} images here, not {}", slots.size(), memories.size());
   }
-  for (std::size_t i = 0; i < slots.size(); ++i) {
-    if (memories[i]->device() != &device_ || memories[i]->layout() != layouts_[slots[i]]) {
+  for (const auto& [memory, slot] : std::views::zip(memories, slots)) {
+    if (memory->device() != &device_ || memory->layout() != layouts_[slot]) {
       bad_input("the plan was prepared for memory of another device, size, format or layout");
     }
-    slots_[slots[i]] = memories[i];
+    slots_[slot] = memory;
   }
 }
 

@@ -73,7 +73,7 @@ std::string read_text_file(const fs::path& path, std::size_t max_bytes) {
       bad_input("cannot read {}: it is past the limit of {}", path.string(), format_bytes(max_bytes));
     }
   }
-  if (text.find('\0') != std::string::npos)
+  if (text.contains('\0'))
     bad_input("cannot read {}: it is UTF-16, or not text; save it as UTF-8", path.string());
   return text;
 }

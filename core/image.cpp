@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <ranges>
 #include <vector>
 
 #include "core/fail.hpp"
@@ -86,9 +87,8 @@ std::vector<PixelFormat> all_pixel_formats() {
 
 PixelFormat parse_pixel_format(std::string_view text) {
   static const std::vector<PixelFormat> all = all_pixel_formats();
-  std::vector<std::string> names;
-  names.reserve(all.size());
-  for (const PixelFormat format : all) names.push_back(to_string(format));
+  static const auto names = all | std::views::transform([](PixelFormat it) { return to_string(it); }) |
+                            std::ranges::to<std::vector>();
   return all[choose_name(text, names, "pixel format")];
 }
 

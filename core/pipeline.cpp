@@ -1,6 +1,7 @@
 #include "core/pipeline.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/fail.hpp"
 
@@ -22,7 +23,7 @@ Pipeline::Pipeline(const std::vector<Stage>& stages, const Ends& inputs, const E
                    const RouteProvider& provide_route)
     : input_count_(inputs.layouts.size()), output_count_(outputs.layouts.size()) {
   const auto ports = [&](Device* device, const std::vector<Layout>& layouts, bool callers) {
-    if (device != nullptr && std::ranges::count(devices_, device) == 0) devices_.push_back(device);
+    if (device != nullptr && !std::ranges::contains(devices_, device)) devices_.push_back(device);
     std::vector<Port> made;
     made.reserve(layouts.size());
     for (const Layout& layout : layouts) {
@@ -59,15 +60,15 @@ void Pipeline::connect(std::vector<Port>& from, std::vector<Port>& to, const Rou
   }
   // All departures come before all arrivals, so that one crossing serves every object.
   std::vector<Step> arrivals;
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    if (from[i].device == nullptr || to[i].device == nullptr || from[i].device == to[i].device) {
-      connect_locally(from[i], to[i]);
+  for (const auto& [source, sink] : std::views::zip(from, to)) {
+    if (source.device == nullptr || sink.device == nullptr || source.device == sink.device) {
+      connect_locally(source, sink);
     } else {
       if (route_ == nullptr) route_ = &provide_route();
-      connect_across(from[i], to[i], arrivals);
+      connect_across(source, sink, arrivals);
     }
   }
-  std::ranges::move(arrivals, std::back_inserter(steps_));
+  steps_.append_range(arrivals | std::views::as_rvalue);
 }
 
 void Pipeline::connect_locally(Port& from, Port& to) {

@@ -63,7 +63,7 @@ class Expander {
 
   void include(const std::string& name, const std::string& from, int line) {
     const std::string path = (std::filesystem::path(from).parent_path() / name).lexically_normal().string();
-    if (std::ranges::find(open_, path) != open_.end()) {
+    if (std::ranges::contains(open_, path)) {
       bad_input("{}:{}: include loop: {} -> {}", from, line, join(open_, " -> "), path);
     }
     if (source_.files.size() >= max_source_files) {

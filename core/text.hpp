@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -27,12 +28,9 @@ double parse_number(std::string_view text, std::string_view what);
 std::size_t choose_name(std::string_view text, std::span<const std::string> names, std::string_view what);
 
 /// The `name` of each item.
-template <class Range>
+template <std::ranges::range Range>
 std::vector<std::string> names_of(const Range& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.push_back(item.name);
-  return names;
+  return {std::from_range, items | std::views::transform(&std::ranges::range_value_t<Range>::name)};
 }
 
 std::string format_bytes(std::size_t bytes);  ///< "48 KiB", "1.5 GiB"

@@ -1,6 +1,6 @@
 # A project of its own, as an application's would be. It takes crosspass from the build that includes it, from
 # the git repository in CROSSPASS_GIT, or from an installed package.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(crosspass_examples LANGUAGES CXX)
 
 if(CROSSPASS_GIT)

@@ -16,7 +16,7 @@ foreach(layer IN ITEMS core backends workloads library)
 endforeach()
 target_link_libraries(crosspass PRIVATE $<BUILD_INTERFACE:crosspass_library>)
 target_link_options(crosspass PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-target_compile_features(crosspass PUBLIC cxx_std_20)
+target_compile_features(crosspass PUBLIC cxx_std_23)
 target_include_directories(crosspass PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(crosspass PROPERTIES

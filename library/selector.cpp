@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -135,9 +136,7 @@ std::vector<Selector::Match> Selector::matches(const DeviceInfo& info) const {
       }
     }
   }
-  std::vector<Match> all;
-  for (const std::vector<Match>& tier : tiers) all.insert(all.end(), tier.begin(), tier.end());
-  return all;
+  return tiers | std::views::join | std::ranges::to<std::vector>();
 }
 
 const Curve* Selector::move_times(Place caller, Place own, Role role, PixelFormat format,
@@ -233,7 +232,7 @@ std::vector<Option> Selector::rank(std::span<const Backend> backends, const Work
   std::vector<std::string> refusals;
   for (const Backend backend : backends) {
     try {
-      std::ranges::move(options_on(backend, workload, problem, placement), std::back_inserter(options));
+      options.append_range(options_on(backend, workload, problem, placement) | std::views::as_rvalue);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::unsupported) throw;
       refusals.push_back(fmt::format("{}: {}", to_string(backend), error.what()));

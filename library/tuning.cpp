@@ -1,6 +1,7 @@
 #include "library/tuning.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <tuple>
 
@@ -174,7 +175,7 @@ std::filesystem::path default_tuning_path() {
 Tuning built_in_tuning() {
   Tuning tuning;
   for (const auto& [path, text] : embedded_tunings()) {
-    std::ranges::move(parse_tuning(text, std::string(path)).devices, std::back_inserter(tuning.devices));
+    tuning.devices.append_range(parse_tuning(text, std::string(path)).devices | std::views::as_rvalue);
   }
   return tuning;
 }

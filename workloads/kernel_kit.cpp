@@ -64,7 +64,7 @@ int row_group(const Settings& config) {
 }
 
 std::vector<Tunable> operator+(std::vector<Tunable> a, const std::vector<Tunable>& b) {
-  a.insert(a.end(), b.begin(), b.end());
+  a.append_range(b);
   return a;
 }
 
@@ -197,7 +197,7 @@ decltype(Workload::reference) one_output(std::function<Expected(const Problem&, 
 }
 
 void require_input_format(std::string_view workload, PixelFormat format) {
-  if (std::ranges::count(formats::inputs, format) != 0) return;
+  if (std::ranges::contains(formats::inputs, format)) return;
   std::vector<std::string> names;
   for (const PixelFormat known : formats::inputs) names.push_back(to_string(known));
   bad_input("{} takes {}, not {}", workload, join(names, ", "), to_string(format));

@@ -121,7 +121,7 @@ class GlSharingRoute final : public RouteBase<Acquirable> {
 auto find_context_query(cl_platform_id platform) {
   const auto extensions = cl_query<std::string>(clGetPlatformInfo, platform, CL_PLATFORM_EXTENSIONS);
   const bool lacks =
-      extensions.find("cl_khr_icd") != std::string::npos &&
+      extensions.contains("cl_khr_icd") &&
       (*reinterpret_cast<const cl_icd_dispatch* const*>(platform))->clGetGLContextInfoKHR == nullptr;
   return reinterpret_cast<decltype(&clGetGLContextInfoKHR)>(
       lacks ? nullptr : clGetExtensionFunctionAddressForPlatform(platform, "clGetGLContextInfoKHR"));

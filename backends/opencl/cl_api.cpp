@@ -47,7 +47,7 @@ constexpr cl_int limit_statuses[] = {CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_IMAGE_
 
 void throw_cl_error(cl_int status, std::string_view call) {
   const ErrorCode code =
-      std::ranges::count(limit_statuses, status) != 0 ? ErrorCode::unsupported : ErrorCode::driver;
+      std::ranges::contains(limit_statuses, status) ? ErrorCode::unsupported : ErrorCode::driver;
   for (const auto& [known, name] : status_names) {
     if (known == status) fail(code, "{} failed with {} ({})", call, name, status);
   }
@@ -56,7 +56,7 @@ void throw_cl_error(cl_int status, std::string_view call) {
 
 bool has_cl_extension(cl_device_id device, std::string_view name) {
   const auto extensions = cl_query<std::string>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS);
-  return std::ranges::count(split(extensions, ' '), name) != 0;
+  return std::ranges::contains(split(extensions, ' '), name);
 }
 
 }  // namespace crosspass

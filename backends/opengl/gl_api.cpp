@@ -1,6 +1,7 @@
 #include "backends/opengl/gl_api.hpp"
 
 #include <array>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -113,7 +114,7 @@ GlFormat to_gl_format(PixelFormat format) {
   constexpr std::array<GLenum, 3> colours{GL_RED, GL_RG, GL_RGBA};
   constexpr std::array<GLenum, 3> integers{GL_RED_INTEGER, GL_RG_INTEGER, GL_RGBA_INTEGER};
   const std::size_t member = format.channels / 2;
-  const FormatFamily& family = families[static_cast<std::size_t>(format.type)];
+  const FormatFamily& family = families[std::to_underlying(format.type)];
   return {family.internal[member], (format.is_float() || format.is_unorm() ? colours : integers)[member],
           family.type};
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <crosspass/crosspass.hpp>
 #include <cstdio>
+#include <print>
 
 namespace {
 
@@ -83,7 +84,7 @@ int main() try {
     Image output(job.output_shape());
     job.run(input.view(), output.view());
     const bool right = std::ranges::equal(output.as<float>(), expected.as<float>());
-    std::printf("%s: %s\n", to_string(backend).c_str(), right ? "equals the reference" : "WRONG");
+    std::println("{}: {}", to_string(backend), right ? "equals the reference" : "WRONG");
     if (!right) return 1;
   }
 } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 // Blurs an image in host memory, on whichever backend is best here.
 #include <crosspass/crosspass.hpp>
 #include <cstdio>
+#include <print>
 #include <vector>
 
 int main() try {
@@ -15,10 +16,9 @@ int main() try {
                       {.size = shape.size, .format = shape.format, .parameters = {{"taps", "3"}}});
   job.run(image, image);
 
-  std::printf("%s (%s) turned a dot of 255 into", to_string(job.choice().backend).c_str(),
-              job.choice().variant.c_str());
-  for (int x = 31; x <= 33; ++x) std::printf(" %d", static_cast<int>(image.row(32)[x]));
-  std::puts("");
+  std::print("{} ({}) turned a dot of 255 into", to_string(job.choice().backend), job.choice().variant);
+  for (int x = 31; x <= 33; ++x) std::print(" {}", std::to_integer<int>(image.row(32)[x]));
+  std::println();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -27,7 +27,7 @@ bool same_file(const std::string& a, const std::string& b) {
 bool check_destinations(const Options& options) {
   std::vector<std::string> taken{options.input, lower_case(options.tuning) == "none" ? "" : options.tuning};
   if (options.command == "report" || options.command == "diff" || options.command == "compare") {
-    taken.insert(taken.end(), options.operands.begin(), options.operands.end());
+    taken.append_range(options.operands);
   }
   int to_standard_output = 0;
   for (const std::string& path :
@@ -69,7 +69,7 @@ std::vector<Backend> App::backends() const {
   if (!backends_named()) return {std::begin(all_backends), std::end(all_backends)};
   std::vector<Backend> backends;
   for (const std::string& name : split(options.backend, ',')) {
-    if (const Backend backend = parse_backend(name); std::ranges::count(backends, backend) == 0)
+    if (const Backend backend = parse_backend(name); !std::ranges::contains(backends, backend))
       backends.push_back(backend);
   }
   return backends;
@@ -92,7 +92,7 @@ std::optional<fs::path> App::tuning_path() const {
 }
 
 const Workload& App::workload(const std::string& name) {
-  if (name.find('/') != std::string::npos || name == ".") return adopt(load_workload(name));
+  if (name.contains('/') || name == ".") return adopt(load_workload(name));
   try {
     return workloads_.emplace_back(built_in_workload(name));
   } catch (const Error&) {
@@ -158,16 +158,13 @@ Racer& App::racer() {
   return *racer_;
 }
 
-void App::record(std::span<const Result> rows) {
-  results_.rows.insert(results_.rows.end(), rows.begin(), rows.end());
-}
+void App::record(std::span<const Result> rows) { results_.rows.append_range(rows); }
 
 void App::record_race(std::span<const Result> rows) {
   record(rows);
   const auto ran = [&](const std::string& backend) {
-    return std::ranges::any_of(rows, [&](const Result& row) {
-      return row.status == Status::ok && row.backend.find(backend) != std::string::npos;
-    });
+    return std::ranges::any_of(
+        rows, [&](const Result& row) { return row.status == Status::ok && row.backend.contains(backend); });
   };
   named_backend_missing_ |=
       !ran("") || (backends_named() && !std::ranges::all_of(backends(), [&](Backend backend) {

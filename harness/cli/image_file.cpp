@@ -200,7 +200,7 @@ Picture assemble(const Calls& calls, const ImageFile& file) {
 
 std::string suffix_of(const Calls& calls, const std::string& path) {
   const std::string suffix = lower_case(std::filesystem::path(path).extension().string());
-  if (suffix.size() < 2 || suffix.find('[') != std::string::npos)
+  if (suffix.size() < 2 || suffix.contains('['))
     calls.refuse("its name needs an ending such as .png or .tif");
   return suffix;
 }

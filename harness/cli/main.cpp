@@ -40,7 +40,7 @@ int main(int count, char** arguments) {
     const Seconds timeout(options->timeout.value_or(options->command == "run" ? INFINITY : 60));
     return supervise(timeout, [&](Worker& worker) { return dispatch(*options, worker); });
   } catch (const Error& error) {
-    const bool has_more = error.log().find('\n') != std::string::npos;
+    const bool has_more = error.log().contains('\n');
     return complain(error.what() + (has_more ? "\n" + error.log() : ""), exit_status_for(error.code()));
   } catch (const std::bad_alloc&) {
     return complain("out of memory", exit_status::could_not_run);

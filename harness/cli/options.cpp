@@ -54,7 +54,7 @@ class Declarer {
 
   Declarer& settings() {
     const auto add = [&settings = options_.settings](const std::vector<std::string>& given) {
-      settings.insert(settings.end(), given.begin(), given.end());
+      settings.append_range(given);
     };
     command_
         .add_option_function<std::vector<std::string>>("--set", add,

@@ -17,7 +17,7 @@ template <class Parse>
 auto parse_list(const std::string& text, const Parse& parse) {
   std::vector<decltype(parse(text))> values;
   for (const std::string& piece : split(text, ',')) {
-    if (const auto value = parse(piece); std::ranges::count(values, value) == 0) values.push_back(value);
+    if (const auto value = parse(piece); !std::ranges::contains(values, value)) values.push_back(value);
   }
   return values;
 }
@@ -78,8 +78,7 @@ std::vector<Stages> requested_pipelines(App& app) {
   for (const std::string& operand : operands) {
     if (!seen.insert(operand).second) continue;
     std::error_code ignored;
-    const bool is_one_path =
-        operand.find('/') != std::string::npos && std::filesystem::exists(operand, ignored);
+    const bool is_one_path = operand.contains('/') && std::filesystem::exists(operand, ignored);
     Stages& stages = pipelines.emplace_back();
     for (const std::string& name : is_one_path ? std::vector{operand} : split(operand, '+'))
       stages.push_back(&app.workload(name));
@@ -135,7 +134,7 @@ std::vector<Sorted> requested_settings(App& app, const std::vector<Stages>& pipe
         it.parameters.insert(it.lineup.tunables.extract(parameter.name));
       for (const Variant& variant : workload->variants) {
         if (variant.approximate && !options.max_error &&
-            std::ranges::count(lineup.variants, variant.name) != 0) {
+            std::ranges::contains(lineup.variants, variant.name)) {
           bad_input("'{}' is not exact, so it runs only with --max-error LEVELS", variant.name);
         }
       }

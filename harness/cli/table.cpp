@@ -1,6 +1,7 @@
 #include "harness/cli/table.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/text.hpp"
 
@@ -18,9 +19,8 @@ void Table::add(std::vector<std::string> cells, std::string remark) {
 std::string Table::text() const {
   std::vector<std::size_t> widths(headers_.size());
   for (const Row& row : rows_) {
-    for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      if (!row.cells[i].empty())
-        widths[i] = std::max({widths[i], display_width(row.cells[i]), display_width(headers_[i])});
+    for (const auto& [width, cell, header] : std::views::zip(widths, row.cells, headers_)) {
+      if (!cell.empty()) width = std::max({width, display_width(cell), display_width(header)});
     }
   }
 

@@ -21,9 +21,7 @@ std::string margin_cell(const Result& row) {
 }
 
 /// The variant, unless the label names it already.
-std::string variant_cell(const Result& row) {
-  return row.label.find(row.variant) == std::string::npos ? row.variant : "";
-}
+std::string variant_cell(const Result& row) { return row.label.contains(row.variant) ? "" : row.variant; }
 
 void add_timed(Table& table, const Result& row) {
   const double rate = static_cast<double>(row.size.area()) / row.time() / 1000;
@@ -135,7 +133,7 @@ void print_grid(Console& console, std::span<const Result> rows, const RowKey& li
   std::vector<std::string> lines;
   std::vector<std::pair<std::string, std::vector<std::string>>> failures;
   const auto note = [](std::vector<std::string>& names, const std::string& name) {
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    if (!std::ranges::contains(names, name)) names.push_back(name);
   };
   for (const Result& row : rows) {
     if (!row.timing.samples.empty()) {
@@ -169,8 +167,7 @@ void print_logs(Console& console, std::span<const Result> rows) {
   constexpr std::size_t longest_log = 4000;
   std::set<std::string> shown;
   for (const Result& row : rows) {
-    if (row.log.find('\n') != std::string::npos && shown.insert(row.log).second)
-      console.note(row.log.substr(0, longest_log));
+    if (row.log.contains('\n') && shown.insert(row.log).second) console.note(row.log.substr(0, longest_log));
   }
 }
 

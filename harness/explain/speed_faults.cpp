@@ -13,7 +13,7 @@
 namespace crosspass {
 namespace {
 
-const Sampling brief{.budget = Seconds(0.1), .precision = 0.01};
+constexpr Sampling brief{.budget = Seconds(0.1), .precision = 0.01};
 
 /// A GPU's compute unit has at most about 230 KiB of shared memory, for some 1500 invocations.
 constexpr std::size_t shared_bytes_per_invocation = 160;

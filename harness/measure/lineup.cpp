@@ -1,6 +1,7 @@
 #include "harness/measure/lineup.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/fail.hpp"
 
@@ -58,7 +59,7 @@ class Entrants {
     std::vector<const Variant*> listed;
     bool named_here = false;
     for (const Variant& variant : work_.workload->variants) {
-      const bool named = std::ranges::count(lineup_.variants, variant.name) != 0;
+      const bool named = std::ranges::contains(lineup_.variants, variant.name);
       named_here |= named;
       const bool wanted = variant.approximate ? lineup_.approximate && (named || lineup_.variants.empty())
                                               : named || lineup_.all_variants ||
@@ -74,8 +75,9 @@ class Entrants {
       if (!named_here && !lineup_.all_variants && !has_users) contenders = selected();
       if (!named_here && !lineup_.all_variants && has_users) add_built_in_rival(listed);
       for (const Variant* variant : listed)
-        std::ranges::move(swept(*variant, variant->is_users ? variant->name : name + "/" + variant->name),
-                          std::back_inserter(contenders));
+        contenders.append_range(
+            swept(*variant, variant->is_users ? variant->name : name + "/" + variant->name) |
+            std::views::as_rvalue);
       if (contenders.empty()) unsupported("{} has no kernel for {}", work_.workload->name, name);
     } catch (const Error& error) {
       contenders.push_back(refused(name, {backend_}, placement_, error));

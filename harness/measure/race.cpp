@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/samples.hpp"
 #include "core/text.hpp"
@@ -26,9 +27,8 @@ Shape larger_than_caches(const Limits& limits) {
 
 template <class Describe>
 std::string for_each_pick(const Contender& contender, const Describe& describe) {
-  std::vector<std::string> parts;
-  std::ranges::transform(contender.picks, std::back_inserter(parts), describe);
-  return join(parts, "+");
+  return join(contender.picks | std::views::transform(describe) | std::ranges::to<std::vector<std::string>>(),
+              "+");
 }
 
 Result describe_row(const Machine& machine, const Fixture& fixture, const Contender& contender,
@@ -70,7 +70,7 @@ Result describe_row(const Machine& machine, const Fixture& fixture, const Conten
         same_hardware(*info, machine.device(Api::opencl).info())) {
       info = &machine.device(Api::opencl).info();
     }
-    if (std::ranges::count(devices, info) == 0) row.device += (devices.empty() ? "" : " + ") + info->name;
+    if (!std::ranges::contains(devices, info)) row.device += (devices.empty() ? "" : " + ") + info->name;
     row.software = (devices.empty() || row.software) && info->kind == DeviceKind::software;
     devices.push_back(info);
   }
@@ -169,11 +169,11 @@ void Racer::time_heat(std::span<Entry> heat, const RaceOptions& options) {
   }
 
   std::vector<Sampled> sampled = sample(subjects, options.sampling);
-  for (std::size_t i = 0; i < runners.size(); ++i) {
-    Entry& entry = *runners[i];
+  for (const auto& [runner, result] : std::views::zip(runners, sampled)) {
+    Entry& entry = *runner;
     try {
-      if (sampled[i].failure) throw Error(*sampled[i].failure);
-      entry.row.timing = std::move(sampled[i].timing);
+      if (result.failure) throw Error(*result.failure);
+      entry.row.timing = std::move(result.timing);
       if (options.detailed && !monitor_.interrupted()) add_details(entry, options);
       if (options.per_pass && !monitor_.interrupted()) add_steps(entry);
     } catch (const Error& error) {

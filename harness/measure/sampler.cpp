@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
+#include <ranges>
 
 namespace crosspass {
 namespace {
@@ -103,17 +104,15 @@ std::vector<Sampled> sample(std::span<const Subject> subjects, const Sampling& s
   std::vector<Progress> all;
   for (const Subject& subject : subjects) all.emplace_back(subject, sampling);
   do {
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (all[i].is_done()) continue;
-      monitor.progress("timing " + subjects[i].name);
-      all[i].take_block(monitor);
+    for (const auto& [subject, progress] : std::views::zip(subjects, all)) {
+      if (progress.is_done()) continue;
+      monitor.progress("timing " + subject.name);
+      progress.take_block(monitor);
     }
   } while (!monitor.interrupted() && !std::ranges::all_of(all, &Progress::is_done));
 
-  std::vector<Sampled> results;
-  results.reserve(all.size());
-  for (Progress& progress : all) results.push_back(std::move(progress.result));
-  return results;
+  return all | std::views::as_rvalue | std::views::transform(&Progress::result) |
+         std::ranges::to<std::vector>();
 }
 
 std::vector<double> relative_times(std::span<const Subject> subjects, const Sampling& sampling,
@@ -132,9 +131,8 @@ std::vector<double> relative_times(std::span<const Subject> subjects, const Samp
       ratios[i].push_back(time / first);
     }
   }
-  std::vector<double> medians(all.size());
-  std::ranges::transform(ratios, medians.begin(), [](const std::vector<double>& it) { return median(it); });
-  return medians;
+  return ratios | std::views::transform([](const std::vector<double>& it) { return median(it); }) |
+         std::ranges::to<std::vector>();
 }
 
 double Sampled::median_time() const {

@@ -8,8 +8,7 @@
 namespace crosspass {
 
 std::string csv_text_cell(std::string_view text) {
-  const bool like_formula =
-      !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos;
+  const bool like_formula = !text.empty() && std::string_view("=+-@\t\r").contains(text[0]);
   std::string cell = like_formula ? "'" : "";
   for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
   return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';

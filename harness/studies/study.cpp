@@ -1,6 +1,7 @@
 #include "harness/studies/study.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "backends/opengl/gl_device.hpp"
 #include "core/fail.hpp"
@@ -44,7 +45,7 @@ std::vector<Result> run_round(Racer& racer, const Round& round, Size size, std::
   for (const Setting& setting : round.settings) {
     const Variant& variant = *std::ranges::find(round.workload.variants, setting.variant, &Variant::name);
     for (const Backend backend : setting.backends.empty() ? variant.backends : setting.backends) {
-      if (std::ranges::count(backends, backend) == 0 || !machine.has(api_of(backend))) continue;
+      if (!std::ranges::contains(backends, backend) || !machine.has(api_of(backend))) continue;
       contenders.push_back(make_contender(machine, problem, backend, variant, setting.config,
                                           to_string(backend) + "/" + setting.name));
       settings.push_back(&setting);
@@ -54,10 +55,10 @@ std::vector<Result> run_round(Racer& racer, const Round& round, Size size, std::
 
   Fixture fixture({{&round.workload, problem}}, round.pattern);
   std::vector<Result> rows = racer.race(fixture, contenders, {.sampling = sampling});
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    rows[i].setting = settings[i]->name;
-    if (settings[i]->invalid != Invalid::no)
-      time_invalid(racer, fixture, contenders[i], settings[i]->invalid, sampling, rows[i]);
+  for (const auto& [row, setting, contender] : std::views::zip(rows, settings, contenders)) {
+    row.setting = setting->name;
+    if (setting->invalid != Invalid::no)
+      time_invalid(racer, fixture, contender, setting->invalid, sampling, row);
   }
   return rows;
 }
@@ -81,7 +82,7 @@ std::optional<double> Times::ratio(Backend backend, const std::string& slow, con
 std::vector<const Result*> Times::matching(Backend backend, const std::string& part) const {
   std::vector<const Result*> order = ranked(rows_);
   std::erase_if(order, [&](const Result* row) {
-    return row->backend != to_string(backend) || row->setting.find(part) == std::string::npos;
+    return row->backend != to_string(backend) || !row->setting.contains(part);
   });
   return order;
 }

@@ -1,6 +1,7 @@
 #include "harness/sync/api_costs.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "backends/opengl/gl_device.hpp"
 #include "core/fail.hpp"
@@ -150,7 +151,7 @@ std::vector<Result> measure_barriers(Racer& racer, const Sampling& sampling) {
                                    device, racer.monitor(),
                                    [&](Experiment& it) { draws_on(it, device, size, dependent); }));
     }
-    std::ranges::move(run_experiments(std::move(experiments), sampling, racer), std::back_inserter(rows));
+    rows.append_range(run_experiments(std::move(experiments), sampling, racer) | std::views::as_rvalue);
   }
   return rows;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -64,7 +65,7 @@ class TripMeter {
           make_row(entrant.is_baseline ? "baseline" : "round-trip", content, entrant.label, bytes, &way),
           [&](Experiment& it) { trips_on(it, entrant, storage, bytes); }));
     }
-    std::ranges::move(run_experiments(std::move(experiments), sampling_, racer_), std::back_inserter(rows));
+    rows.append_range(run_experiments(std::move(experiments), sampling_, racer_) | std::views::as_rvalue);
   }
 
   std::vector<Result> rows;

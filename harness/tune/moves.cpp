@@ -1,6 +1,7 @@
 #include "harness/tune/moves.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -16,7 +17,7 @@ constexpr Place all_places[] = {Place::host, Place::gl_texture, Place::gl_buffer
 using Stock = std::map<std::pair<Device*, Layout>, std::unique_ptr<Memory>>;
 
 /// Enough for two or three turns each.
-const Sampling move_sampling{
+constexpr Sampling move_sampling{
     .budget = Seconds(0.02), .precision = 0.02, .least_samples = 8, .batch_time = Microseconds(1000)};
 
 Place kernels_place(const TunedMove& move) { return move.to_kernel ? move.to : move.from; }
@@ -55,10 +56,10 @@ void add_times(Racer& racer, Stock& stock, std::vector<TunedMove>& rivals, const
       built.push_back(std::move(move));
   }
   const std::vector<Sampled> sampled = racer.sample(subjects, move_sampling);
-  for (std::size_t i = 0; i < built.size(); ++i) {
-    if (sampled[i].failure) continue;
-    built[i].times[static_cast<std::int64_t>(shape.bytes())] = std::ranges::min(sampled[i].timing.samples);
-    rivals.push_back(std::move(built[i]));
+  for (const auto& [move, result] : std::views::zip(built, sampled)) {
+    if (result.failure) continue;
+    move.times[static_cast<std::int64_t>(shape.bytes())] = std::ranges::min(result.timing.samples);
+    rivals.push_back(std::move(move));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "core/fail.hpp"
 
@@ -10,19 +11,19 @@ namespace crosspass {
 namespace {
 
 /// Other load slows a CPU in bursts. With short turns, a burst falls on all rivals alike.
-const Sampling quick_on_cpu{.budget = Seconds(0.1),
-                            .precision = 0.05,
-                            .least_samples = 8,
-                            .batch_time = Microseconds(400),
-                            .self_contained_time = Microseconds(2000)};
-const Sampling careful_on_cpu{.budget = Seconds(0.05),
-                              .precision = 0,
-                              .batch_time = Microseconds(1000),
-                              .self_contained_time = Microseconds(2000)};
-const Sampling playoff_on_cpu{.budget = Seconds(0.06),
-                              .least_samples = 5,
-                              .batch_time = Microseconds(500),
-                              .self_contained_time = Microseconds(2000)};
+constexpr Sampling quick_on_cpu{.budget = Seconds(0.1),
+                                .precision = 0.05,
+                                .least_samples = 8,
+                                .batch_time = Microseconds(400),
+                                .self_contained_time = Microseconds(2000)};
+constexpr Sampling careful_on_cpu{.budget = Seconds(0.05),
+                                  .precision = 0,
+                                  .batch_time = Microseconds(1000),
+                                  .self_contained_time = Microseconds(2000)};
+constexpr Sampling playoff_on_cpu{.budget = Seconds(0.06),
+                                  .least_samples = 5,
+                                  .batch_time = Microseconds(500),
+                                  .self_contained_time = Microseconds(2000)};
 
 /// Over flat content, in a playoff. Most images are natural, so flat ones overrule them only by a wide
 /// margin.
@@ -51,7 +52,7 @@ double ProbeTimer::mean_time(Track track, const Contender& contender, Fixture& n
 std::vector<std::size_t> ProbeTimer::ranking(Track track, std::span<const Contender> contenders,
                                              Fixture& natural, Fixture& flat) {
   std::vector<std::size_t> order(contenders.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   if (contenders.size() == 1) return order;
   std::vector<double> totals(contenders.size());
   for (const auto& [fixture, weight] : {std::pair(&natural, natural_weight), std::pair(&flat, 1.0)}) {
@@ -66,7 +67,7 @@ std::vector<std::size_t> ProbeTimer::ranking(Track track, std::span<const Conten
                   : time_together(runs, false, true);
     };
     if (attempt([&] { racer_.at_full_clock(measure); })) return order;
-    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += weight * times[i];
+    for (const auto& [total, time] : std::views::zip(totals, times)) total += weight * time;
   }
   std::ranges::stable_sort(order, {}, [&](std::size_t index) { return totals[index]; });
   return order;

@@ -8,9 +8,9 @@
 
 namespace crosspass {
 
-inline const Sampling quick_sampling{
+inline constexpr Sampling quick_sampling{
     .budget = Seconds(0.004), .precision = 0.02, .least_samples = 3, .batch_time = Microseconds(400)};
-inline const Sampling careful_sampling{.budget = Seconds(0.04), .precision = 0.01, .least_samples = 8};
+inline constexpr Sampling careful_sampling{.budget = Seconds(0.04), .precision = 0.01, .least_samples = 8};
 
 bool is_on_cpu(const Machine& machine, Track track);
 

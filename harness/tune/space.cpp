@@ -52,7 +52,7 @@ std::vector<Family> families_of(const Machine& machine, const Workload& workload
       const Target target = target_for(machine, problem, backend, place_of(api_of(backend), input));
       std::size_t preference = 0;
       for (const Variant* variant : variants_by_preference(workload, target)) {
-        if (!lineup.variants.empty() && std::ranges::count(lineup.variants, variant->name) == 0) continue;
+        if (!lineup.variants.empty() && !std::ranges::contains(lineup.variants, variant->name)) continue;
         Family family = family_of(machine, *variant, target, lineup.tunables);
         if (!family.configs.empty()) by_preference.emplace(preference++, std::move(family));
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "core/fail.hpp"
 #include "core/samples.hpp"
@@ -150,10 +151,9 @@ std::string Trial::become_baseline() {
     return fault.starts_with("output") ? fault.substr(0, fault.find(':'))
                                        : "the output changes between runs: " + fault;
 
-  std::vector<Image> outputs;
-  outputs.reserve(first.size());
-  for (Expected& output : first) outputs.push_back(std::move(output.image));
-  fixture_.set_baseline(contender_.label, std::move(outputs));
+  fixture_.set_baseline(contender_.label, first | std::views::as_rvalue |
+                                              std::views::transform(&Expected::image) |
+                                              std::ranges::to<std::vector>());
   return {};
 }
 

@@ -36,13 +36,13 @@ Channels decode_tiff(const std::string& path) {
     for (int y = 0; y < pixels.rows; ++y) TIFFReadScanline(tiff.get(), pixels.ptr(y), y, plane);
     Channels own;
     cv::split(pixels, own);
-    channels.insert(channels.end(), own.begin(), own.end());
+    channels.append_range(own);
   }
   return channels;
 }
 
 Channels decode(const std::string& path, std::size_t wanted) {
-  if (path.ends_with(".tif") && path.find("palette") == std::string::npos) return decode_tiff(path);
+  if (path.ends_with(".tif") && !path.contains("palette")) return decode_tiff(path);
   Channels channels;
   cv::split(cv::imread(path, path.ends_with(".jpg") ? cv::IMREAD_ANYCOLOR : cv::IMREAD_UNCHANGED), channels);
   if (channels.size() >= 3) std::swap(channels[0], channels[2]);

@@ -36,7 +36,7 @@ TEST_F(LostContext, InARaceCostsOnlyTheGlBackends) {
   ASSERT_EQ(rows.size(), 3);
   for (const Result& row : rows) {
     EXPECT_EQ(row.status, row.backend == "opencl" ? Status::ok : Status::error) << row.name;
-    EXPECT_EQ(row.reason.find("context is lost") != std::string::npos, row.backend != "opencl") << row.reason;
+    EXPECT_EQ(row.reason.contains("context is lost"), row.backend != "opencl") << row.reason;
   }
 }
 

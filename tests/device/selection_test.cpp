@@ -127,9 +127,7 @@ TEST_F(Selecting, AWrongCandidateNeverWinsTheTuning) {
 
 TEST_F(Selecting, ATuningThatEndsAfterOneVariantCanPriceItsMoves) {
   struct Impatient final : Monitor {
-    void progress(const std::string& activity) override {
-      stop |= activity.find("/fused/") != std::string::npos;
-    }
+    void progress(const std::string& activity) override { stop |= activity.contains("/fused/"); }
     [[nodiscard]] bool interrupted() const override { return stop; }
     bool stop = false;
   } monitor;

@@ -73,8 +73,7 @@ TEST_F(Transfers, APipelineIsRightForEveryPlacementOnEveryRoute) {
         const std::vector<Result> rows = verify(fixture, {.placement = {input, output, route}});
         ASSERT_EQ(rows.size(), 9);
         for (const Result& row : rows) {
-          const bool may_be_missing =
-              route >= RouteKind::gl_sharing && row.reason.find("does not work") != std::string::npos;
+          const bool may_be_missing = route >= RouteKind::gl_sharing && row.reason.contains("does not work");
           EXPECT_TRUE(row.status == Status::ok || may_be_missing)
               << row.name << " by " << to_string(route) << ": " << row.reason;
         }

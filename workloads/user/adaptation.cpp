@@ -54,7 +54,7 @@ Source with_group(Source source, const KernelInterface& interface, Backend backe
 
 Source vertex_source_for(const KernelInterface& fragment) {
   // Desktop versions may be mixed in one program, and ES ones may not.
-  const bool is_es = fragment.version.find(" es") != std::string::npos;
+  const bool is_es = fragment.version.contains(" es");
   std::string text = (is_es                              ? fragment.version
                       : fragment.uses_texture_coordinate ? "#version 430 compatibility"
                                                          : "#version 430") +

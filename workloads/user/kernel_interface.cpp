@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -10,7 +11,7 @@
 namespace crosspass {
 namespace {
 
-bool has(Tokens tokens, std::string_view word) { return std::ranges::count(tokens, word, &Token::text) != 0; }
+bool has(Tokens tokens, std::string_view word) { return std::ranges::contains(tokens, word, &Token::text); }
 
 /// OpenCL's qualifiers have a second spelling.
 bool has_qualifier(Tokens tokens, const std::string& word) {
@@ -51,7 +52,7 @@ std::optional<PixelFormat> format_of_pointer(std::string_view type) {
 }
 
 std::size_t bytes_of(std::string_view type) {
-  const auto mentions = [&](std::string_view part) { return type.find(part) != std::string_view::npos; };
+  const auto mentions = [&](std::string_view part) { return type.contains(part); };
   const std::size_t scalar = mentions("char")                         ? 1
                              : mentions("short") || mentions("half")  ? 2
                              : mentions("long") || mentions("double") ? 8
@@ -107,9 +108,7 @@ class Reader {
       if (const std::size_t open = parameters_of(statement); open > 0 && open < statement.size())
         kernels[std::string(statement[open - 1].text)] = statement;
     }
-    std::vector<std::string> names;
-    names.reserve(kernels.size());
-    for (const auto& kernel : kernels) names.push_back(kernel.first);
+    const auto names = std::views::keys(kernels) | std::ranges::to<std::vector>();
     if (names.empty()) bad_input("{} has no kernel function", source_.files[0]);
     if (entry.empty() && names.size() > 1)
       bad_input("{} has several kernels ({}); name one with 'entry' in a manifest", source_.files[0],
@@ -250,7 +249,7 @@ class Reader {
         varying.targets.push_back(it);
       }
     }
-    if (std::ranges::count(varying.targets, "gl_FragCoord", &Declaration::name) != 0)
+    if (std::ranges::contains(varying.targets, "gl_FragCoord", &Declaration::name))
       interface_.varyings.pop_back();
   }
 
@@ -277,8 +276,8 @@ class Reader {
   }
 
   void add_uniform(const Declaration& it, bool initialized, Tokens head, Tokens layout) {
-    const bool is_sampler = it.type.find("sampler") != std::string::npos;
-    if (!is_sampler && it.type.find("image") == std::string::npos) {
+    const bool is_sampler = it.type.contains("sampler");
+    if (!is_sampler && !it.type.contains("image")) {
       interface_.values.push_back({it, !initialized && uses_[it.name].size() > 1});
       return;
     }

@@ -205,7 +205,7 @@ class ManifestReader {
       static_cast<void>(entry.entries({"format", "size", "divide"}));
       if (!manifest_.extends.empty() && role != Role::scratch)
         entry.refuse(fmt::format("'{}' comes from {}; leave it out", key, manifest_.extends));
-      if (std::ranges::count(manifest_.resources, entry.key(), &ResourceSpec::name) != 0)
+      if (std::ranges::contains(manifest_.resources, entry.key(), &ResourceSpec::name))
         entry.refuse(fmt::format("'{}' is declared twice", entry.key()));
       ResourceSpec resource{entry.key(), role, entry.parsed("format", parse_pixel_format),
                             entry.pair_of("size")};
@@ -271,7 +271,7 @@ class ManifestReader {
     }
     variant.name = node.find("name") ? node.text_of("name")
                                      : fs::path(variant.passes[0].source.files[0]).filename().string();
-    if (std::ranges::count(manifest_.variants, variant.name, &VariantSpec::name) != 0) {
+    if (std::ranges::contains(manifest_.variants, variant.name, &VariantSpec::name)) {
       node.refuse(fmt::format("there are two variants named '{}'; give one another 'name'", variant.name));
     }
     for (const Node& entry : node.entries_of("tunables")) {
@@ -318,7 +318,7 @@ Backend backend_of(const Source& source) {
   if (ends_with_any({".frag", ".fs", ".fsh"})) return Backend::gl_fragment;
   if (!ends_with_any({".glsl"}))
     bad_input("{}: a kernel's name must end in .cl, .comp, .frag or .glsl", source.files[0]);
-  return source.text.find("local_size_") != std::string::npos ? Backend::gl_compute : Backend::gl_fragment;
+  return source.text.contains("local_size_") ? Backend::gl_compute : Backend::gl_fragment;
 }
 
 Workload load_workload(const std::string& path) {

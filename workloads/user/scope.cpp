@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -42,9 +43,7 @@ Scope::Scope(const Problem& problem, const Settings& config) {
 double Scope::number(const Formula& formula) const {
   try {
     return evaluate(formula.text, [&](std::string_view name) {
-      std::vector<std::string> names;
-      names.reserve(scalars_.size());
-      for (const auto& scalar : scalars_) names.push_back(scalar.first);
+      const auto names = std::views::keys(scalars_) | std::ranges::to<std::vector>();
       return scalars_.at(names[choose_name(name, names, "name")]);
     });
   } catch (const Error& error) {
@@ -66,8 +65,7 @@ std::vector<double> Scope::numbers(const Formulas& formulas) const {
   std::vector<double> all;
   for (const Formula& formula : formulas) {
     const std::vector<double>* whole = setting(formula.text);
-    whole != nullptr ? void(all.insert(all.end(), whole->begin(), whole->end()))
-                     : all.push_back(number(formula));
+    whole != nullptr ? all.append_range(*whole) : all.push_back(number(formula));
   }
   return all;
 }

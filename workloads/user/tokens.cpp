@@ -28,7 +28,7 @@ std::size_t token_length(std::string_view rest) {
   } else {
     constexpr std::string_view pairs[] = {"==", "!=", "<=", ">=", "&&", "||",
                                           "<<", ">>", "+=", "-=", "++", "--"};
-    if (std::ranges::count(pairs, rest.substr(0, 2)) != 0) length = 2;
+    if (std::ranges::contains(pairs, rest.substr(0, 2))) length = 2;
   }
   return length;
 }

@@ -135,7 +135,7 @@ class Planner {
       port_names.insert(port_names.end(), {port.name, port.instance});
     std::erase(port_names, "");
     for (const BindingSpec& spec : pass.bindings) {
-      if (std::ranges::count(port_names, spec.port) != 0) continue;
+      if (std::ranges::contains(port_names, spec.port)) continue;
       try {
         bad_input("did you mean '{}'?",
                   port_names[choose_name(spec.port, port_names, "sampler, image, block or output")]);
@@ -270,7 +270,7 @@ class Planner {
   void set_uniforms(const PassSpec& pass, const KernelInterface& interface, Kernel& kernel) const {
     std::vector<std::string> known = names_of(interface.values);
     for (const KernelPort& port : interface.ports) {
-      std::ranges::copy(names_of(port.members), std::back_inserter(known));
+      known.append_range(names_of(port.members));
       known.insert(known.end(), {port.name, port.instance});
     }
     std::erase(known, "");

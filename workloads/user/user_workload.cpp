@@ -20,7 +20,7 @@ struct Definition {
 
 /// A variant that draws at all counts as a fragment one.
 Backend backend_of(const VariantSpec& spec) {
-  return std::ranges::count(spec.passes, Backend::gl_fragment, &PassSpec::backend) != 0
+  return std::ranges::contains(spec.passes, Backend::gl_fragment, &PassSpec::backend)
              ? Backend::gl_fragment
              : spec.passes[0].backend;
 }
@@ -30,7 +30,7 @@ std::vector<Tunable> tunables_for(const VariantSpec& spec, const Target& target)
   std::vector<Tunable> tunables = spec.tunables;
   const PassSpec& pass = spec.passes[0];
   if (spec.passes.size() > 1 || pass.backend == Backend::gl_fragment || !pass.group.empty() ||
-      std::ranges::count(tunables, "group", &Tunable::name) != 0) {
+      std::ranges::contains(tunables, "group", &Tunable::name)) {
     return tunables;
   }
   Settings first{{"group", "1x1"}};
@@ -69,7 +69,7 @@ Settings complete(const Definition& definition, PixelFormat format, const Settin
   for (const auto& [name, value] : given.values()) all.set(name, value);
   Settings inherited;
   for (const auto& [name, value] : all.values()) {
-    if (definition.base && std::ranges::count(definition.base->parameters, name, &Parameter::name) != 0) {
+    if (definition.base && std::ranges::contains(definition.base->parameters, name, &Parameter::name)) {
       inherited.set(name, value);
     } else if (numbers_in(value).empty()) {
       bad_input("{} must be a number, or numbers joined by colons, not '{}'", name, value);
@@ -99,7 +99,7 @@ Workload make_workload(Manifest manifest) {
   workload.sample_input = it.sample_input;
   workload.sample_output = it.sample_output;
   for (const auto& [name, value] : it.parameters.values()) {
-    if (std::ranges::count(workload.parameters, name, &Parameter::name) == 0)
+    if (!std::ranges::contains(workload.parameters, name, &Parameter::name))
       workload.parameters.push_back({name, "default " + value});
   }
   workload.complete = [definition](PixelFormat format, const Settings& given) {
@@ -122,7 +122,7 @@ Workload make_workload(Manifest manifest) {
 
   auto position = workload.variants.begin();
   for (const VariantSpec& spec : it.variants) {
-    if (std::ranges::count(workload.variants, spec.name, &Variant::name) != 0) {
+    if (std::ranges::contains(workload.variants, spec.name, &Variant::name)) {
       bad_input("{}: {} has a variant named '{}' already; give this one another 'name'", spec.passes[0].where,
                 it.extends, spec.name);
     }

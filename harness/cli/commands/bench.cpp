@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/diff_image.hpp"
@@ -35,7 +36,7 @@ Heat run_task(App& app, const Task& task, RaceOptions options, DiffImage& diff_i
 void print_agreement(Console& console, std::span<const Result> rows) {
   std::vector<std::string> labels;
   for (const Result& row : rows) {
-    if (std::ranges::count(labels, row.label) == 0) labels.push_back(row.label);
+    if (!std::ranges::contains(labels, row.label)) labels.push_back(row.label);
   }
   Table table({"", ""}, 2);
   for (const std::string& label : labels) {
@@ -131,14 +132,14 @@ int verify_command(App& app) {
     std::vector<Result> rows;
     for (; task != tasks.end() && same_problem(*task) && !app.console.interrupted(); ++task) {
       task->lineup.all_variants = task->lineup.variants.empty();
-      std::ranges::move(run_task(app, *task, {.timed = false}, diff_image).rows, std::back_inserter(rows));
+      rows.append_range(run_task(app, *task, {.timed = false}, diff_image).rows | std::views::as_rvalue);
     }
     if (rows.empty()) break;
     app.console.print();
     app.console.heading(fmt::format("{}, {}", describe_problem(rows[0]), rows[0].pixel_format));
     print_agreement(app.console, rows);
     print_logs(app.console, rows);
-    all.insert(all.end(), rows.begin(), rows.end());
+    all.append_range(rows);
   }
 
   const auto count = [&](Status status) { return std::ranges::count(all, status, &Result::status); };

@@ -48,9 +48,9 @@ Manifest manifest_for(const Options& options) {
         {.name = name_is_unique ? file_name(path) : path, .passes = {{path, backend_of(source), source}}});
 
     const KernelInterface& interface = interfaces.emplace_back(read_interface(source, backend_of(source)));
-    std::ranges::copy(names_of(interface.values), std::back_inserter(settable));
+    settable.append_range(names_of(interface.values));
     for (const KernelPort& port : interface.ports) {
-      std::ranges::copy(names_of(port.members), std::back_inserter(settable));
+      settable.append_range(names_of(port.members));
       if (port.access == Access::storage) settable.push_back(port.name);
     }
   }

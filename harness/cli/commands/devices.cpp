@@ -84,8 +84,7 @@ void print_devices_in_use(App& app) {
     const std::string lead = to_string(api) + "  ";
     if (machine.has(api)) {
       app.console.print(lead + describe_device(machine.device(api).info()));
-    } else if (std::ranges::count(app.backends(), api, [](Backend backend) { return api_of(backend); }) !=
-               0) {
+    } else if (std::ranges::contains(app.backends(), api, [](Backend backend) { return api_of(backend); })) {
       app.console.paragraph(machine.absence(api), lead);
     }
   }

@@ -16,7 +16,7 @@ namespace {
 void print_steps_at(Console& console, std::span<const Result> rows, std::size_t bytes) {
   const std::vector<std::string> steps{"GL copy", "GL wait", "acquire", "CL copy", "release", "CL wait"};
   std::vector<std::string> headers{""};
-  headers.insert(headers.end(), steps.begin(), steps.end());
+  headers.append_range(steps);
   headers.insert(headers.end(), {"CPU blocked", "round trip"});
   Table table(headers, 1);
   for (const Result& row : rows) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/text.hpp"
 #include "harness/cli/commands/commands.hpp"
@@ -17,7 +18,7 @@ std::vector<Tunable> all_tunables(const Workload& workload, const Variant& varia
       auto known = std::ranges::find(all, tunable.name, &Tunable::name);
       if (known == all.end()) known = all.insert(known, tunable);
       for (const std::string& value : tunable.values) {
-        if (std::ranges::count(known->values, value) == 0) known->values.push_back(value);
+        if (!std::ranges::contains(known->values, value)) known->values.push_back(value);
       }
     }
   }
@@ -25,9 +26,8 @@ std::vector<Tunable> all_tunables(const Workload& workload, const Variant& varia
 }
 
 Json list_variant(Console& console, const Workload& workload, const Variant& variant, bool in_detail) {
-  std::vector<std::string> backends;
-  std::ranges::transform(variant.backends, std::back_inserter(backends),
-                         [](Backend backend) { return to_string(backend); });
+  const auto backends = variant.backends | std::views::transform([](Backend it) { return to_string(it); }) |
+                        std::ranges::to<std::vector>();
   console.paragraph(fmt::format("{}{} [{}]", variant.approximate ? "approximate: " : "", variant.summary,
                                 join(backends, ", ")),
                     fmt::format("    {:<15} ", variant.name));

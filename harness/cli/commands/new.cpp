@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 /// As a shell takes it.
 std::string quoted_path(const fs::path& path) {
-  std::string text = path.string().find('/') == std::string::npos ? "./" + path.string() : path.string();
+  std::string text = path.string().contains('/') ? path.string() : "./" + path.string();
   if (text.find_first_of(" \t\n\"'\\$`!*?[](){}<>|&;#~") == std::string::npos) return text;
   std::string quoted = "'";
   for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);

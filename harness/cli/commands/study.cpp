@@ -24,7 +24,7 @@ int study_command(App& app) {
     const Study* named =
         lower_case(name) == "all" ? nullptr : &studies[choose_name(name, names_of(studies), "study")];
     for (const Study& study : studies) {
-      if ((named == nullptr || named == &study) && std::ranges::count(chosen, &study) == 0)
+      if ((named == nullptr || named == &study) && !std::ranges::contains(chosen, &study))
         chosen.push_back(&study);
     }
   }
