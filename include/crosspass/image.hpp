@@ -1,6 +1,7 @@
 #pragma once
 
 #include <compare>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -83,7 +84,11 @@ struct BasicImageView {
   std::size_t stride = shape.row_bytes();  ///< Bytes from one row to the next.
 
   [[nodiscard]] Byte* row(int y) const { return data + stride * y; }
-  operator BasicImageView<const std::byte>() const { return {data, shape, stride}; }
+  // A template, or nvcc warns that a const view converts to itself.
+  template <std::same_as<const std::byte> ConstByte>
+  operator BasicImageView<ConstByte>() const {
+    return {data, shape, stride};
+  }
 };
 using ImageView = BasicImageView<std::byte>;
 using ConstImageView = BasicImageView<const std::byte>;
