@@ -17,8 +17,7 @@ function(crosspass_test name)
   target_link_libraries(${name} PRIVATE crosspass_test_support ${test_LINKS})
   # With drivers loaded, LeakSanitizer reports Mesa's leaks with no module to suppress, and at times crashes.
   string(COMPARE EQUAL ${name} unit_test finds_leaks)
-  set_target_properties(${name} PROPERTIES
-    CROSSCOMPILING_EMULATOR "env;${caches};ASAN_OPTIONS=detect_leaks=${finds_leaks}")
+  set_target_properties(${name} PROPERTIES TEST_LAUNCHER "env;${caches};ASAN_OPTIONS=detect_leaks=${finds_leaks}")
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES TIMEOUT 600 LABELS ${name})
 endfunction()
