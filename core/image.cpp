@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <ranges>
 #include <vector>
 
 #include "core/fail.hpp"
@@ -87,8 +86,7 @@ std::vector<PixelFormat> all_pixel_formats() {
 
 PixelFormat parse_pixel_format(std::string_view text) {
   static const std::vector<PixelFormat> all = all_pixel_formats();
-  static const auto names = all | std::views::transform([](PixelFormat it) { return to_string(it); }) |
-                            std::ranges::to<std::vector>();
+  static const auto names = strings_of(all);
   return all[choose_name(text, names, "pixel format")];
 }
 

@@ -33,6 +33,11 @@ std::vector<std::string> names_of(const Range& items) {
   return {std::from_range, items | std::views::transform(&std::ranges::range_value_t<Range>::name)};
 }
 
+/// The `to_string` of each item.
+std::vector<std::string> strings_of(const std::ranges::range auto& items) {
+  return {std::from_range, items | std::views::transform([](const auto& item) { return to_string(item); })};
+}
+
 std::string format_bytes(std::size_t bytes);  ///< "48 KiB", "1.5 GiB"
 
 }  // namespace crosspass

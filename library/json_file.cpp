@@ -35,9 +35,7 @@ void check_structure(std::string_view text) {
 
 template <class Enum>
 Enum read_name(const Json& value, std::initializer_list<Enum> all, std::string_view what) {
-  std::vector<std::string> names;
-  for (const Enum member : all) names.push_back(to_string(member));
-  return std::data(all)[choose_name(value.get<std::string>(), names, what)];
+  return std::data(all)[choose_name(value.get<std::string>(), strings_of(all), what)];
 }
 
 void append_json(std::string& text, const Json& value, int depth, const std::string& indent) {

@@ -198,9 +198,7 @@ decltype(Workload::reference) one_output(std::function<Expected(const Problem&, 
 
 void require_input_format(std::string_view workload, PixelFormat format) {
   if (std::ranges::contains(formats::inputs, format)) return;
-  std::vector<std::string> names;
-  for (const PixelFormat known : formats::inputs) names.push_back(to_string(known));
-  bad_input("{} takes {}, not {}", workload, join(names, ", "), to_string(format));
+  bad_input("{} takes {}, not {}", workload, join(strings_of(formats::inputs), ", "), to_string(format));
 }
 
 }  // namespace crosspass

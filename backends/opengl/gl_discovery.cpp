@@ -18,9 +18,10 @@ std::string gl_string(const Gl& gl, GLenum name) {
 /// GL has no query for this, so the names have to serve.
 DeviceKind kind_of(const DeviceInfo& info) {
   const std::string name = lower_case(info.vendor + " " + info.name);
-  const auto mentions = [&](std::string_view word) { return name.contains(word); };
-  if (mentions("llvmpipe") || mentions("softpipe") || mentions("swiftshader")) return DeviceKind::software;
-  const bool integrated = (mentions("intel") && !mentions("arc")) || mentions("radeon graphics");
+  if (name.contains("llvmpipe") || name.contains("softpipe") || name.contains("swiftshader"))
+    return DeviceKind::software;
+  const bool integrated =
+      (name.contains("intel") && !name.contains("arc")) || name.contains("radeon graphics");
   return integrated ? DeviceKind::integrated : DeviceKind::discrete;
 }
 

@@ -18,7 +18,7 @@ int main() try {
 
   std::print("{} ({}) turned a dot of 255 into", to_string(job.choice().backend), job.choice().variant);
   for (int x = 31; x <= 33; ++x) std::print(" {}", std::to_integer<int>(image.row(32)[x]));
-  std::println();
+  std::println("");
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -52,11 +52,10 @@ std::optional<PixelFormat> format_of_pointer(std::string_view type) {
 }
 
 std::size_t bytes_of(std::string_view type) {
-  const auto mentions = [&](std::string_view part) { return type.contains(part); };
-  const std::size_t scalar = mentions("char")                         ? 1
-                             : mentions("short") || mentions("half")  ? 2
-                             : mentions("long") || mentions("double") ? 8
-                                                                      : 4;
+  const std::size_t scalar = type.contains("char")                              ? 1
+                             : type.contains("short") || type.contains("half")  ? 2
+                             : type.contains("long") || type.contains("double") ? 8
+                                                                                : 4;
   return scalar * (components_of(type) == 3 ? 4 : components_of(type));
 }
 

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "core/text.hpp"
 #include "harness/cli/commands/commands.hpp"
@@ -26,8 +25,7 @@ std::vector<Tunable> all_tunables(const Workload& workload, const Variant& varia
 }
 
 Json list_variant(Console& console, const Workload& workload, const Variant& variant, bool in_detail) {
-  const auto backends = variant.backends | std::views::transform([](Backend it) { return to_string(it); }) |
-                        std::ranges::to<std::vector>();
+  const std::vector<std::string> backends = strings_of(variant.backends);
   console.paragraph(fmt::format("{}{} [{}]", variant.approximate ? "approximate: " : "", variant.summary,
                                 join(backends, ", ")),
                     fmt::format("    {:<15} ", variant.name));
