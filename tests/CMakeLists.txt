@@ -32,7 +32,9 @@ crosspass_test(device_test
           device/lost_context_test.cpp device/matrix_test.cpp device/property_test.cpp device/selection_test.cpp
           device/transfer_test.cpp device/user_kernel_test.cpp)
 crosspass_test(allocation_test SOURCES device/allocation_test.cpp)
-crosspass_test(command_test SOURCES command/command_test.cpp command/other_drivers_test.cpp command/trust_test.cpp command/tutorial_test.cpp)
+crosspass_test(command_test
+  SOURCES command/command_test.cpp command/faulty_kernels_test.cpp command/other_drivers_test.cpp
+          command/trust_test.cpp command/tutorial_test.cpp)
 find_library(OPENCV_IMGCODECS opencv_imgcodecs REQUIRED)
 crosspass_test(image_files_test SOURCES command/image_files_test.cpp
   LINKS crosspass_cli crosspass_opencv ${OPENCV_IMGCODECS} TIFF::TIFF)

@@ -1,6 +1,4 @@
 // Users' own kernels through the command. The first two tests are docs/tutorial.md.
-#include <fmt/core.h>
-
 #include "tests/support/command.hpp"
 
 namespace crosspass {
@@ -76,61 +74,6 @@ TEST_F(OwnKernels, AKernelThatDoesNotCompileIsBadInput) {
   const Outcome outcome = crosspass("compare bad.frag --size 8x8");
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.words(), HasSubstr("bad.frag:3"));
-}
-
-TEST_F(OwnKernels, ACrashOrAHangCostsOnlyThatCase) {
-  if (!has_software_devices()) GTEST_SKIP() << "a kernel must never be made to hang a GPU";
-  const std::string head =
-      "kernel void f(global const uint* a, volatile global uint* b, int w, int h) { int x = "
-      "get_global_id(0), y = get_global_id(1);";
-  folder.write("good.cl", head + "if (x < w && y < h) b[y * w + x] = a[y * w + x]; }");
-  folder.write("crash.cl", head + "b[1L << 44] = 1; }");
-  folder.write("hang.cl", head + "while (w > 0) b[0] = 1; }");
-  const Outcome outcome =
-      crosspass("compare crash.cl good.cl hang.cl --size 16x16,24x8 --budget 0.01 --timeout 4 --json -",
-                "ASAN_OPTIONS=$ASAN_OPTIONS:handle_segv=0");
-  EXPECT_EQ(outcome.status, 3);
-  EXPECT_THAT(outcome.words(), HasSubstr("crash.cl error: it crashed the process (Segmentation fault)"));
-  EXPECT_THAT(outcome.words(), HasSubstr("hang.cl error: it did not finish within 4 s"));
-  EXPECT_EQ(outcome.json()["benchmarks"].size(), 2);
-  EXPECT_EQ(outcome.err.find("compare, 16x16"), outcome.err.rfind("compare, 16x16"));
-}
-
-TEST_F(OwnKernels, RunMovesOnFromAKernelThatCrashesOrHangs) {
-  if (!has_software_devices()) GTEST_SKIP() << "a kernel must never be made to hang a GPU";
-  write_picture("a.ppm");
-  ASSERT_EQ(crosspass("new mine").status, 0);
-  ASSERT_EQ(crosspass("run ./mine --backend gl-compute --input a.ppm --output gl.png").status, 0);
-  for (const auto& [body, cause] :
-       {std::pair("sharpened[1L << 44] = 1;", "it crashed the process"),
-        {"while (lines > 0) sharpened[0] = 1;", "it did not finish within 4 s"}}) {
-    folder.write("mine/sharpen.cl",
-                 fmt::format("kernel void f(global const uint* picture, volatile global uint* sharpened,"
-                             "int columns, int lines, float amount) {{ {} }}",
-                             body));
-    const Outcome outcome = crosspass("run ./mine --input a.ppm --output out.png --timeout 4",
-                                      "ASAN_OPTIONS=$ASAN_OPTIONS:handle_segv=0");
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_THAT(outcome.err, HasSubstr(std::string("failed: ") + cause));
-    EXPECT_EQ(folder.read("out.png"), folder.read("gl.png"));
-    std::filesystem::remove(folder / "out.png");
-  }
-}
-
-TEST_F(OwnKernels, AConfigThatHangsCostsTheTunerNeitherItsBudgetNorItsFindings) {
-  if (!has_software_devices()) GTEST_SKIP() << "a kernel must never be made to hang a GPU";
-  std::filesystem::create_directory(folder / "mine");
-  folder.write("mine/a.cl",
-               "kernel void f(global const uint* a, volatile global uint* b, int w, int h) {"
-               "int x = get_global_id(0), y = get_global_id(1); while (WAY == 2 && w > 0) b[0] = 1;"
-               "if (x < w && y < h) b[y * w + x] = a[y * w + x]; }");
-  folder.write("mine/workload.toml",
-               "[[variants]]\nkernel = 'a.cl'\ntunables = { way = [1, 2], group = ['8x8'] }");
-  const Outcome outcome =
-      crosspass("tune ./mine --backend opencl --size 16x16 --timeout 6 --budget 6 --tuning t.json");
-  EXPECT_THAT(outcome.words(),
-              ContainsRegex("did not finish within 6 s.*Tried 2 of 2 configs in [0-9]+ s\\."));
-  EXPECT_EQ(Json::parse(folder.read("t.json"))["devices"].at(0)["kernels"].at(0)["config"]["way"], "1");
 }
 
 }  // namespace
