@@ -21,6 +21,9 @@ double time_ratio(Racer& racer, Fixture& fixture, const Contender& a, const Cont
   for (const Result& row : racer.race(fixture, std::array{a, b}, {.timed = false})) {
     if (row.status != Status::ok) throw std::runtime_error(row.name + ": " + row.reason);
   }
+  if (a.picks[0].backend == b.picks[0].backend && a.picks[0].candidate.plan == b.picks[0].candidate.plan)
+    return 1;
+
   const auto second_over_first = [&](const Contender& first, const Contender& second) {
     Trial one(racer.machine(), fixture, first);
     Trial other(racer.machine(), fixture, second);

@@ -8,12 +8,19 @@ namespace {
 /// Those this near the best are finalists.
 constexpr double reach = 1.08;
 constexpr double reach_when_noisy = 1.3;
-constexpr std::ptrdiff_t most_in_reach = 4;
+constexpr std::size_t most_in_reach = 4;
 /// What a burst of other load can add to a quick time.
 constexpr double bad_luck = 2;
 
 auto time_at(std::size_t size) {
   return [size](const Entrant& entrant) { return entrant.config->time_at(size); };
+}
+
+/// Returns whether the plan was not among them before.
+bool add_if_new(std::vector<Plan>& plans, Plan plan) {
+  if (std::ranges::contains(plans, plan)) return false;
+  plans.push_back(std::move(plan));
+  return true;
 }
 
 }  // namespace
@@ -29,11 +36,14 @@ std::map<Track, std::vector<Entrant>> standings_at(std::span<const Family> famil
   return tracks;
 }
 
-std::size_t seed_finalists(std::vector<Entrant>& standing, std::size_t size, const Form& form) {
+std::size_t seed_finalists(std::vector<Entrant>& standing, std::size_t size, const Form& form,
+                           const PlanOf& plan_of) {
   const double best = standing[0].config->time_at(size);
   const auto out_of_reach = std::ranges::upper_bound(
       standing, best * (form.is_noisy ? reach_when_noisy : reach), {}, time_at(size));
-  const auto others = standing.begin() + std::min(out_of_reach - standing.begin(), most_in_reach);
+  auto others = standing.begin();
+  for (std::vector<Plan> seated; others != out_of_reach && seated.size() < most_in_reach; ++others)
+    add_if_new(seated, plan_of(*others));
 
   // One unlucky timing must not keep out a config that leads at the size before or after.
   const bool is_last = size + 1 == standing[0].config->times.size();
@@ -46,7 +56,11 @@ std::size_t seed_finalists(std::vector<Entrant>& standing, std::size_t size, con
     std::stable_partition(standing.begin(), rest,
                           [&](const Entrant& entrant) { return entrant.config == form.last_winner; });
   }
-  return rest - standing.begin();
+
+  std::vector<Plan> seated;
+  const auto is_twin = [&](const Entrant& entrant) { return !add_if_new(seated, plan_of(entrant)); };
+  standing.erase(std::remove_if(standing.begin(), rest, is_twin), rest);
+  return seated.size();
 }
 
 }  // namespace crosspass

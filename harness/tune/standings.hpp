@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 
@@ -22,8 +23,12 @@ struct Form {
   bool is_extrapolated = false;         ///< Its time here was only scaled up from there.
 };
 
+using PlanOf = std::function<Plan(const Entrant&)>;
+
 /// Moves to the front of a standing those that are to meet again with careful timing, and returns how many
-/// they are. The first is the one to take if there is no time for that.
-std::size_t seed_finalists(std::vector<Entrant>& standing, std::size_t size, const Form& form);
+/// they are. The first is the one to take if there is no time for that. Configs with one plan at this size,
+/// as values of `fill` have on a small image, share a seat.
+std::size_t seed_finalists(std::vector<Entrant>& standing, std::size_t size, const Form& form,
+                           const PlanOf& plan_of);
 
 }  // namespace crosspass

@@ -205,7 +205,10 @@ class Tuner {
           standing, size,
           {.is_noisy = is_on_cpu(machine_, track),
            .last_winner = last_winner,
-           .is_extrapolated = last_winner != nullptr && is_extrapolated(last_winner->times, size)});
+           .is_extrapolated = last_winner != nullptr && is_extrapolated(last_winner->times, size)},
+          [&](const Entrant& entrant) {
+            return contender_for(*entrant.family, *entrant.config, size).picks[0].candidate.plan;
+          });
       const bool hurried =
           must_hurry(size, Microseconds(standing[0].config->time_at(size)) * careful_runs * seeded);
       if (!hurried) rank(std::span(standing).first(seeded), size);

@@ -44,6 +44,8 @@ struct Resource {
   Layout layout;
   /// Scratch only: what it holds before the first run, in tight rows. If empty, it starts undefined.
   std::vector<std::byte> contents;
+
+  bool operator==(const Resource&) const = default;
 };
 
 /// How a pass reaches a resource. GL barriers are derived from this.
@@ -69,6 +71,8 @@ struct Binding {
   Wrap wrap = Wrap::clamp;
   /// GL only: shows an image's bits as another format of the same pixel size.
   std::optional<PixelFormat> view;
+
+  bool operator==(const Binding&) const = default;
 };
 
 using Defines = std::map<std::string, std::string>;
@@ -87,6 +91,8 @@ struct Kernel {
   std::int64_t loop_iterations = 0;
   /// OpenCL only. The kernel is refused, once compiled, if the driver gives it any private memory.
   bool must_not_spill = false;
+
+  bool operator==(const Kernel&) const = default;
 };
 
 struct Dispatch {
@@ -95,6 +101,8 @@ struct Dispatch {
   Size group;                    ///< Invocations per group. A compute shader must declare the same.
   Size grid;                     ///< Groups.
   std::size_t shared_bytes = 0;  ///< Declared so that a plan can be refused before it is compiled.
+
+  bool operator==(const Dispatch&) const = default;
 };
 
 enum class Primitive { triangles, points };
@@ -108,21 +116,29 @@ struct Draw {
   int vertices = 3;
   int instances = 1;
   bool additive = false;  ///< Blends by adding to the target.
+
+  bool operator==(const Draw&) const = default;
 };
 
 struct Clear {
   std::string resource;
   std::byte value{};  ///< Every byte gets this.
+
+  bool operator==(const Clear&) const = default;
 };
 
 struct Copy {
   std::string from;
   std::string to;
+
+  bool operator==(const Copy&) const = default;
 };
 
 struct Pass {
   std::string name;
   std::variant<Dispatch, Draw, Clear, Copy> work;
+
+  bool operator==(const Pass&) const = default;
 };
 
 struct Plan {
@@ -133,6 +149,8 @@ struct Plan {
   [[nodiscard]] std::vector<Layout> layouts(Role role) const;
   /// Throws `bad_input` if there is no such resource.
   [[nodiscard]] std::size_t index_of(const std::string& resource) const;
+
+  bool operator==(const Plan&) const = default;
 };
 
 /// Everything that a pass touches. Clears and copies appear as `Access::transfer`.

@@ -11,12 +11,16 @@ struct Source {
   struct Origin {
     int file = 0;  ///< Index into `files`.
     int line = 0;  ///< From 1.
+
+    bool operator==(const Origin&) const = default;
   };
 
   std::string text;
   std::vector<std::string> files;  ///< The top file comes first.
   std::vector<Origin> origins;     ///< One for each line of `text`.
   bool is_built_in = false;        ///< If it does not compile, the fault is then the driver's.
+
+  bool operator==(const Source&) const = default;
 };
 
 /// Returns a file's text, or throws `Error`.

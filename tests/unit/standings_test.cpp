@@ -18,20 +18,34 @@ class Playoff : public testing::Test {
   /// By their index.
   std::vector<std::ptrdiff_t> finalists(std::size_t size, const Form& form = {}) {
     std::vector<Entrant> standing = standings_at({&family, 1}, size).at(family.track);
-    standing.resize(seed_finalists(standing, size, form));
+    const auto index = [&](const Entrant& entrant) { return entrant.config - family.configs.data(); };
+    const auto plan_of = [&](const Entrant& entrant) {
+      const auto groups = static_cast<int>(std::min(index(entrant), first_twin));
+      return Plan{.passes = {{"only", Dispatch{.grid = {groups, 1}}}}};
+    };
+    standing.resize(seed_finalists(standing, size, form, plan_of));
     std::vector<std::ptrdiff_t> indices(standing.size());
-    std::ranges::transform(standing, indices.begin(),
-                           [&](const Entrant& entrant) { return entrant.config - family.configs.data(); });
+    std::ranges::transform(standing, indices.begin(), index);
     return indices;
   }
 
   Family family{{Backend::opencl, Storage::buffer}};
+  std::ptrdiff_t first_twin = PTRDIFF_MAX;  ///< From this index on, all configs have one plan.
 };
 
 TEST_F(Playoff, TakesAFewOfThoseNearTheBest) {
   probe({{105}, {100}, {}, {120}, {INFINITY}, {125}, {128}});
   EXPECT_THAT(finalists(0), ElementsAre(1, 0));
   EXPECT_THAT(finalists(0, {.is_noisy = true}), ElementsAre(1, 0, 3, 5));
+}
+
+TEST_F(Playoff, GivesConfigsWithOnePlanOneSeat) {
+  probe({{104, 416}, {105, 420}, {106, 424}, {107, 428}, {101, 404}, {100, 400}, {102, 408}, {103, 412}});
+  EXPECT_THAT(finalists(0), ElementsAre(5, 4, 6, 7));
+  first_twin = 4;
+  EXPECT_THAT(finalists(0), ElementsAre(5, 0, 1, 2));
+  EXPECT_THAT(finalists(1, {.last_winner = &family.configs[6], .is_extrapolated = true}),
+              ElementsAre(6, 0, 1, 2));
 }
 
 TEST_F(Playoff, ForgivesANeighbouringSizesLeaderOneUnluckyTiming) {
