@@ -59,10 +59,10 @@ class Selector {
 
 /// What `attempt` returns for the first option that the device does not turn down. A fault in the request
 /// or in a user's kernel is not hidden by trying another.
-template <class Attempt>
-auto first_that_works(std::span<const Option> options, const Attempt& attempt) {
+template <class Options, class Attempt>
+auto first_that_works(const Options& options, const Attempt& attempt) {
   std::optional<Error> first_failure;
-  for (const Option& option : options) {
+  for (const auto& option : options) {
     try {
       return attempt(option);
     } catch (const Error& error) {

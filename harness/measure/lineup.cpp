@@ -119,16 +119,12 @@ class Entrants {
     }
     if (!best.empty()) return best;
 
-    std::vector<Contender> ranked;
-    for (Option& option : selector_.options_on(backend_, *work_.workload, work_.problem, placement_)) {
-      ranked.push_back({to_string(backend_),
-                        {{backend_, std::move(option.candidate), to_string(option.choice.basis)}},
-                        placement_});
-    }
-    Contender first = std::move(ranked[0]);
-    if (compiler_may_refuse(first.picks[0].candidate.plan))
-      first.stand_ins.assign(ranked.begin() + 1, ranked.end());
-    return {first};
+    std::vector<Pick> ranked;
+    for (Option& option : selector_.options_on(backend_, *work_.workload, work_.problem, placement_))
+      ranked.push_back({backend_, std::move(option.candidate), to_string(option.choice.basis)});
+    Pick first = std::move(ranked[0]);
+    if (compiler_may_refuse(first.candidate.plan)) first.stand_ins.assign(ranked.begin() + 1, ranked.end());
+    return {{to_string(backend_), {std::move(first)}, placement_}};
   }
 
   Machine& machine_;
@@ -186,7 +182,6 @@ std::vector<Contender> line_up(Machine& machine, Selector& selector, std::span<c
           joined.label += (start.picks.empty() ? "" : "+") + next.label;
           joined.picks.push_back(std::move(next.picks[0]));
           if (!joined.refusal) joined.refusal = next.refusal;
-          if (works.size() == 1) joined.stand_ins = std::move(next.stand_ins);
           check_count(longer.size());
         }
       }

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/fail.hpp"
 #include "core/samples.hpp"
 #include "core/text.hpp"
+#include "library/selector.hpp"
 #include "workloads/copy.hpp"
 
 namespace crosspass {
@@ -93,8 +95,9 @@ std::vector<Result> Racer::race(Fixture& fixture, std::span<const Contender> con
     for (std::size_t qualified = 0;
          next < contenders.size() && qualified < heat_size && !monitor_.interrupted(); ++next) {
       Entry& entry = heat.emplace_back(qualify(fixture, contenders[next], options));
-      for (const Contender& stand_in : contenders[next].stand_ins) {
-        if (entry.row.status == Status::unsupported) entry = qualify(fixture, stand_in, options);
+      if (entry.row.status == Status::unsupported) {
+        if (const auto mended = with_stand_ins(entry.row.name, contenders[next]))
+          entry = qualify(fixture, *mended, options);
       }
       if (entry.trial) ++qualified;
     }
@@ -156,6 +159,22 @@ Racer::Entry Racer::qualify(Fixture& fixture, const Contender& contender, const 
   }
   if (row.status != Status::ok) entry.trial.reset();
   return entry;
+}
+
+std::optional<Contender> Racer::with_stand_ins(const std::string& name, Contender contender) {
+  const auto build = [&](const Pick& pick) {
+    monitor_.guard(
+        fmt::format("{}/{}/{}", name, pick.candidate.variant->name, to_string(pick.candidate.config)),
+        [&] { machine_.device(api_of(pick.backend)).prepare(pick.candidate.plan); });
+    return pick;
+  };
+  bool changed = false;
+  for (Pick& pick : contender.picks) {
+    if (pick.stand_ins.empty() || !attempt([&] { build(pick); })) continue;
+    if (attempt([&] { pick = first_that_works(pick.stand_ins, build); })) return std::nullopt;
+    changed = true;
+  }
+  return changed ? std::optional(std::move(contender)) : std::nullopt;
 }
 
 void Racer::time_heat(std::span<Entry> heat, const RaceOptions& options) {

@@ -54,6 +54,9 @@ class Racer {
   };
 
   Entry qualify(Fixture& fixture, const Contender& contender, const RaceOptions& options);
+  /// With a stand-in for each stage that does not build. Empty if all do, or if none of a stage's stand-ins
+  /// does.
+  std::optional<Contender> with_stand_ins(const std::string& name, Contender contender);
   void time_heat(std::span<Entry> heat, const RaceOptions& options);
   void add_details(Entry& entry, const RaceOptions& options);
   void add_steps(Entry& entry);

@@ -240,7 +240,8 @@ class Tuner {
     note_failures(rows);
     if (rows.at(0).status != Status::ok) return false;
 
-    const auto& [backend, candidate, basis] = finalist.picks[0];
+    const Backend backend = finalist.picks[0].backend;
+    const Candidate& candidate = finalist.picks[0].candidate;
     const Place input_on = place_of(api_of(backend), candidate.plan.layouts(Role::input).at(0).storage);
     outcome_.tuning.device(machine_.device(api_of(backend)).info())
         .kernels.push_back({workload_.name, problem(size), backend, input_on, candidate.variant->name,

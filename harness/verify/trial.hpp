@@ -12,6 +12,8 @@ struct Pick {
   Backend backend = Backend::opencl;
   Candidate candidate;
   std::string basis = "default";
+  /// They take its place, in order, if the compiler refuses it.
+  std::vector<Pick> stand_ins;
 };
 
 /// One way of doing a fixture's work.
@@ -21,8 +23,6 @@ struct Contender {
   Placement placement;
   /// Why it could not even be planned. Its picks then hold only what was asked for.
   std::optional<Error> refusal;
-  /// They take its place, in order, if the compiler refuses it.
-  std::vector<Contender> stand_ins;
 };
 
 struct Verdict {

@@ -229,6 +229,12 @@ TEST_F(Library, AKernelThatMustNotSpillAndDoesGivesWayToTheNextVariant) {
     if (must_not_spill) {
       EXPECT_THAT(expect_right(workload, Image(input.view()), small_blur, {{Backend::opencl}}),
                   testing::ElementsAre(testing::Field(&Result::variant, job.choice().variant)));
+
+      const Work stage{&workload, make_problem(workload, input.shape(), small_blur)};
+      Fixture pipeline({stage, stage}, Pattern::noise);
+      const Result row = verify(pipeline, {{Backend::opencl}}).at(0);
+      EXPECT_EQ(row.status, Status::ok) << row.reason;
+      EXPECT_EQ(row.variant, job.choice().variant + "+" + job.choice().variant);
     }
   }
 }

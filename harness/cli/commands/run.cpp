@@ -19,7 +19,7 @@ std::vector<Option> options_for(App& app, const Work& work, const Lineup& lineup
   std::vector<Option> options;
   std::vector<std::string> refusals;
   for (Contender& contender : line_up(app.machine(), app.selector(), {&work, 1}, lineup)) {
-    auto& [backend, candidate, basis] = contender.picks[0];
+    auto& [backend, candidate, basis, stand_ins] = contender.picks[0];
     if (contender.refusal) {
       refusals.push_back(fmt::format("{}: {}", contender.label, contender.refusal->what()));
     } else if (basis == "given" || !candidate.variant->approximate || !lineup.variants.empty()) {
