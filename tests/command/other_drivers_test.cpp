@@ -17,6 +17,10 @@ const std::string every_kernel[] = {
     "--explain --budget 0.001",
 };
 
+/// Rusticl compiles `strips` for a quarter of a minute, and Oclgrind interprets. Nothing here should time
+/// out.
+const std::string no_hurry = " --timeout 600";
+
 const std::string emulated_ptx_test = "'" CROSSPASS_EMULATED_PTX_TEST "'";
 
 class OtherDrivers : public CommandTest {
@@ -41,7 +45,7 @@ TEST_F(OtherDrivers, OclgrindFindsNoRaceAndNoStrayAccess) {
       "oclgrind --data-races --build-options '-cl-opt-disable -Drestrict= -Dalways_inline=noinline' "
       "--uniform-writes --check-api --global-mem-size 262144 --log oclgrind.log";
   for (const std::string& arguments : every_kernel) {
-    const Outcome outcome = crosspass(arguments, oclgrind);
+    const Outcome outcome = crosspass(arguments + no_hurry, oclgrind);
     EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;
     EXPECT_THAT(outcome.out, HasSubstr("Oclgrind"));
     EXPECT_EQ(folder.read("oclgrind.log").substr(0, 2000), "") << arguments;
@@ -58,7 +62,8 @@ TEST_F(OtherDrivers, OclgrindFindsNoRaceAndNoStrayAccess) {
 TEST_F(OtherDrivers, RusticlRunsEveryKernel) {
   if (lacks("test -e /etc/OpenCL/vendors/rusticl.icd")) GTEST_SKIP() << "rusticl is not installed";
   for (const std::string& arguments : every_kernel) {
-    const Outcome outcome = crosspass(arguments + " --cl-device rusticl", "RUSTICL_ENABLE=llvmpipe");
+    const Outcome outcome =
+        crosspass(arguments + no_hurry + " --cl-device rusticl", "RUSTICL_ENABLE=llvmpipe");
     EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;
   }
   EXPECT_THAT(
@@ -78,6 +83,13 @@ TEST_F(OtherDrivers, RusticlWorksBesideOpenGl) {
   }
   ASSERT_EQ(crosspass("run blur --backend gl-fragment --input a.ppm --output gl.png").status, 0);
   EXPECT_EQ(folder.read("rusticl.png"), folder.read("gl.png"));
+}
+
+TEST_F(OtherDrivers, RusticlsDefaultBlurIsNotTheOneInWideVectors) {
+  if (lacks("test -e /etc/OpenCL/vendors/rusticl.icd")) GTEST_SKIP() << "rusticl is not installed";
+  const Outcome outcome =
+      crosspass("select blur --backend opencl --cl-device rusticl --json -", "RUSTICL_ENABLE=llvmpipe");
+  EXPECT_EQ(outcome.json()["variant"], "runs");
 }
 
 TEST_F(OtherDrivers, ADisplayGivesAGlfwContext) {
