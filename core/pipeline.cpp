@@ -192,9 +192,17 @@ void Pipeline::run_stepwise(Memories inputs, Memories outputs, const StepRunner&
   }
 }
 
-void Pipeline::poison_own_memory(std::byte value) {
+void Pipeline::overwrite(Memories callers, std::byte value) {
   for (const auto& memory : owned_) memory->device()->fill(*memory, value);
   for (const auto& shared : shared_) shared->gl().device()->fill(shared->gl(), value);
+  for (Memory* memory : callers) {
+    if (memory->layout().storage == Storage::host) {
+      std::fill_n(memory->pixels().data, memory->layout().bytes(), value);
+    } else {
+      memory->device()->fill(*memory, value);
+    }
+  }
+  finish();
 }
 
 void Pipeline::finish() {

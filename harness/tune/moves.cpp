@@ -37,8 +37,12 @@ Subject subject_for(Machine& machine, Stock& stock, TunedMove& move, const Shape
 
   Device* holder = ends.device != nullptr ? ends.device : stage.device;
   std::unique_ptr<Memory>& memory = stock[{holder, ends.layouts[0]}];
-  if (!memory) memory = holder->allocate(ends.layouts[0]);
-  const auto run = [pipeline, callers = std::array{memory.get()}, inputs = move.to_kernel ? 1U : 0U] {
+  const bool is_new = !memory;
+  if (is_new) memory = holder->allocate(ends.layouts[0]);
+  const std::array callers{memory.get()};
+  // Pages that were never written are all one page of zeros, which a CPU reads from its cache.
+  pipeline->overwrite(is_new ? callers : Memories(), poison);
+  const auto run = [pipeline, callers, inputs = move.to_kernel ? 1U : 0U] {
     pipeline->run(Memories(callers).first(inputs), Memories(callers).subspan(inputs));
   };
   return {fmt::format("the move from {} to {}", to_string(move.from), to_string(move.to)), run,

@@ -1,7 +1,6 @@
 #include "harness/verify/trial.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <ranges>
 
 #include "core/fail.hpp"
@@ -92,15 +91,7 @@ void Trial::enqueue_with_transfers() {
 
 std::vector<ConstImageView> Trial::run_from(std::byte poison_value) {
   Device& device = pipeline_.last_device();
-  pipeline_.poison_own_memory(poison_value);
-  for (Memory* output : outputs_) {
-    if (output->layout().storage == Storage::host) {
-      std::memset(output->pixels().data, static_cast<int>(poison_value), output->layout().bytes());
-    } else {
-      device.fill(*output, poison_value);
-    }
-  }
-  finish();
+  pipeline_.overwrite(outputs_, poison_value);
 
   const Clock::time_point start = Clock::now();
   enqueue();
