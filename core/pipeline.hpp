@@ -41,8 +41,8 @@ class Pipeline : Immovable {
   /// Waits for every device that the pipeline uses.
   void finish();
 
-  /// Overwrites the memory between the steps, and this of the caller's, and waits. A check then cannot pass
-  /// on an earlier run's leavings.
+  /// Overwrites the memory between the steps and `callers`, and waits. A check then cannot pass on an
+  /// earlier run's leavings.
   void overwrite(Memories callers, std::byte value);
 
   /// Null if nothing crosses.
