@@ -24,18 +24,20 @@ double measure(Racer& racer, const TunedKernel& searched, const TunedKernel& bes
   std::vector<Contender> contenders;
   for (const TunedKernel* kernel : {&searched, &best}) {
     const std::string label = kernel->variant + "/" + to_string(kernel->config);
+    if (!contenders.empty() && contenders[0].label == label) continue;
     contenders.push_back(make_contender(
         racer.machine(), best.problem, best.backend,
         *std::ranges::find(workload.variants, kernel->variant, &Variant::name), kernel->config, label));
   }
 
-  Fixture fixture({{&workload, best.problem}}, Pattern::natural);
-  const double loss = time_ratio(racer, fixture, contenders[0], contenders[1]) - 1;
+  double loss = 0;
+  if (contenders.size() == 2) {
+    Fixture fixture({{&workload, best.problem}}, Pattern::natural);
+    loss = time_ratio(racer, fixture, contenders[0], contenders[1]) - 1;
+  }
   table.add({to_string(best.problem.shape.size), to_string(best.backend), to_string(best.input_on),
              format_time(best.time), fmt::format("{:.1f}%", 100 * loss)},
-            contenders[0].label != contenders[1].label
-                ? contenders[0].label + " against " + contenders[1].label
-                : "the same");
+            contenders.size() == 2 ? contenders[0].label + " against " + contenders[1].label : "the same");
   return loss;
 }
 
