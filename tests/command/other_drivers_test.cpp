@@ -59,11 +59,20 @@ TEST_F(OtherDrivers, OclgrindFindsNoRaceAndNoStrayAccess) {
   EXPECT_THAT(folder.read("oclgrind.log"), HasSubstr("data race"));
 }
 
-TEST_F(OtherDrivers, RusticlRunsEveryKernel) {
-  if (lacks("test -e /etc/OpenCL/vendors/rusticl.icd")) GTEST_SKIP() << "rusticl is not installed";
+class Rusticl : public OtherDrivers {
+ protected:
+  void SetUp() override {
+    if (lacks("test -e /etc/OpenCL/vendors/rusticl.icd")) GTEST_SKIP() << "rusticl is not installed";
+  }
+
+  [[nodiscard]] Outcome on_rusticl(const std::string& arguments) const {
+    return crosspass(arguments + " --cl-device rusticl", "RUSTICL_ENABLE=llvmpipe");
+  }
+};
+
+TEST_F(Rusticl, RunsEveryKernel) {
   for (const std::string& arguments : every_kernel) {
-    const Outcome outcome =
-        crosspass(arguments + no_hurry + " --cl-device rusticl", "RUSTICL_ENABLE=llvmpipe");
+    const Outcome outcome = on_rusticl(arguments + no_hurry);
     EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;
   }
   EXPECT_THAT(
@@ -72,23 +81,20 @@ TEST_F(OtherDrivers, RusticlRunsEveryKernel) {
       HasSubstr("[ PASSED ] 1 test"));
 }
 
-TEST_F(OtherDrivers, RusticlWorksBesideOpenGl) {
-  if (lacks("test -e /etc/OpenCL/vendors/rusticl.icd")) GTEST_SKIP() << "rusticl is not installed";
+TEST_F(Rusticl, WorksBesideOpenGl) {
   write_picture("a.ppm");
   for (const std::string arguments :
        {"devices", "verify blur --taps 3 --size 33x9 --variant two-pass --input-on gl-buffer",
         "run blur --backend opencl,gl-compute --input a.ppm --output rusticl.png"}) {
-    const Outcome outcome = crosspass(arguments + " --cl-device rusticl", "RUSTICL_ENABLE=llvmpipe");
+    const Outcome outcome = on_rusticl(arguments);
     EXPECT_EQ(outcome.status, 0) << arguments << "\n" << outcome.out << outcome.err;
   }
   ASSERT_EQ(crosspass("run blur --backend gl-fragment --input a.ppm --output gl.png").status, 0);
   EXPECT_EQ(folder.read("rusticl.png"), folder.read("gl.png"));
 }
 
-TEST_F(OtherDrivers, RusticlsDefaultBlurIsNotTheOneInWideVectors) {
-  if (lacks("test -e /etc/OpenCL/vendors/rusticl.icd")) GTEST_SKIP() << "rusticl is not installed";
-  const Outcome outcome =
-      crosspass("select blur --backend opencl --cl-device rusticl --json -", "RUSTICL_ENABLE=llvmpipe");
+TEST_F(Rusticl, DefaultBlurIsNotTheOneInWideVectors) {
+  const Outcome outcome = on_rusticl("select blur --backend opencl --json -");
   EXPECT_EQ(outcome.json()["variant"], "runs");
 }
 
