@@ -163,8 +163,7 @@ void examine_overheads(Case& it) {
     for (std::size_t n = 0; n < it.contender.picks.size(); ++n) {
       Fixture alone({it.fixture.works()[n]}, Pattern::natural);
       Trial trial(it.racer.machine(), alone, {row.label, {it.contender.picks[n]}});
-      kernels += it.racer.sample_median(
-          {row.name + " alone", [&] { trial.enqueue(); }, [&] { trial.finish(); }}, brief);
+      kernels += it.racer.sample_median(subject_of(row.name + " alone", trial), brief);
     }
     if (kernels < time / 2) {
       it.findings.push_back(fmt::format("{} dominate: its kernels alone take {} of its {}. {}",

@@ -24,13 +24,9 @@ void GpuClocks::add(Backend backend) {
     monitor_.guard(name, [&] {
       if (!gpu.trial) {
         gpu.trial.emplace(machine_, *fixture_, gpu.contender);
-        gpu.trial->enqueue();  // Some drivers compile now.
-        gpu.trial->finish();
+        time_batch(subject_of(name, *gpu.trial), 1);  // Some drivers compile now.
       }
-      time = time_once([&] {
-        for (int i = 0; i < runs; ++i) gpu.trial->enqueue();
-        gpu.trial->finish();
-      });
+      time = time_batch(subject_of(name, *gpu.trial), runs);
     });
     return time;
   });

@@ -81,10 +81,6 @@ Result describe_row(const Machine& machine, const Fixture& fixture, const Conten
 
 }  // namespace
 
-Subject subject_of(const std::string& name, Trial& trial) {
-  return {name, [&trial] { trial.enqueue(); }, [&trial] { trial.finish(); }};
-}
-
 std::vector<Result> Racer::race(Fixture& fixture, std::span<const Contender> contenders,
                                 const RaceOptions& options) {
   const std::size_t heat_size =
@@ -215,8 +211,7 @@ void Racer::add_details(Entry& entry, const RaceOptions& options) {
 
   subject.enqueue = [&] { trial.enqueue_with_transfers(); };
   if (too_slow_to_repeat) {
-    monitor_.guard(row.name,
-                   [&] { row.end_to_end = time_once([&] { subject.enqueue(), subject.finish(); }); });
+    monitor_.guard(row.name, [&] { row.end_to_end = time_batch(subject, 1); });
   } else {
     row.end_to_end = sample_median(subject, single);
   }

@@ -8,8 +8,6 @@
 
 namespace crosspass {
 
-Subject subject_of(const std::string& name, Trial& trial);
-
 struct RaceOptions {
   bool timed = true;
   /// Also the device's own time, the latency, the time with transfers, and the share of the copy rate.

@@ -42,7 +42,7 @@ class Progress {
       spent_ += Microseconds(time_once([&] { monitor.guard(subject_->name, work); }));
     };
     try {
-      if (!is_self_contained()) guarded([&] { latest_ = time_batch(1); });
+      if (!is_self_contained()) guarded([&] { latest_ = time_batch(*subject_, 1); });
       for (int i = 0; i < block_samples; ++i) {
         guarded([&] { take_sample(); });
         least = std::min(least, latest_);
@@ -61,20 +61,13 @@ class Progress {
     return Microseconds(latest_) >= sampling_->self_contained_time;
   }
 
-  [[nodiscard]] double time_batch(int runs) const {
-    return time_once([&] {
-      for (int i = 0; i < runs; ++i) subject_->enqueue();
-      subject_->finish();
-    });
-  }
-
   /// A batch that turns out too short grows, and its samples go. Its size is never settled for good, since
   /// a slow first run, or a stall, would leave the wait in every sample.
   void take_sample() {
     const double wanted = subject_->before ? 0 : sampling_->batch_time.count();
     if (subject_->before) subject_->before();
     const double cpu_before = thread_cpu_time();
-    const double time = std::max(time_batch(batch_), 1e-3);
+    const double time = std::max(time_batch(*subject_, batch_), 1e-3);
     cpu_total_ += thread_cpu_time() - cpu_before;
     latest_ = time / batch_;
     if (time < 0.7 * wanted && batch_ < largest_batch) {
@@ -99,6 +92,13 @@ class Progress {
 };
 
 }  // namespace
+
+double time_batch(const Subject& subject, int runs) {
+  return time_once([&] {
+    for (int i = 0; i < runs; ++i) subject.enqueue();
+    subject.finish();
+  });
+}
 
 std::vector<Sampled> sample(std::span<const Subject> subjects, const Sampling& sampling, Monitor& monitor) {
   std::vector<Progress> all;

@@ -20,6 +20,11 @@ struct Subject {
   std::function<void()> before;
 };
 
+template <class Runner>
+Subject subject_of(const std::string& name, Runner& runner) {
+  return {name, [&runner] { runner.enqueue(); }, [&runner] { runner.finish(); }};
+}
+
 struct Sampling {
   Seconds budget{0.5};       ///< For each subject.
   double precision = 0.005;  ///< Sampling ends once the median's interval is this near it.
@@ -38,6 +43,9 @@ struct Sampled {
   /// Throws the failure, if there is one.
   [[nodiscard]] double median_time() const;
 };
+
+/// The time of so many runs and one wait.
+double time_batch(const Subject& subject, int runs);
 
 /// Times the subjects in turns, so that drift touches all alike. A turn is a block of samples after one run
 /// that is dropped, since it pays for the change of API or of cache contents.
