@@ -188,6 +188,12 @@ int rows_per_strip(int height, int strips_across, int groups_wanted, int step) {
   return round_up(divide_up(height, std::max(1, groups_wanted / strips_across)), step);
 }
 
+bool suits_strips(const Target& target) {
+  // Not llvmpipe, which is known by its limit on loops: it takes vectors apart, and gives each lane an
+  // invocation, so that such kernels are 2 to 30 times as slow as the others.
+  return target.limits.is_cpu && target.limits.loop_iterations == 0;
+}
+
 decltype(Workload::reference) one_output(std::function<Expected(const Problem&, ConstImageView)> reference) {
   return [reference = std::move(reference)](const Problem& problem, std::span<const ConstImageView> inputs) {
     std::vector<Expected> outputs;

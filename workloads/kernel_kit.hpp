@@ -79,6 +79,9 @@ class PassBuilder {
 /// Enough rows for each group that about `groups_wanted` cover the image, in multiples of `step`.
 int rows_per_strip(int height, int strips_across, int groups_wanted, int step);
 
+/// Whether a kernel with one invocation to a thread, in wide vectors, is a good default.
+bool suits_strips(const Target& target);
+
 /// A reference for a workload with one input and one output.
 decltype(Workload::reference) one_output(std::function<Expected(const Problem&, ConstImageView)> reference);
 

@@ -93,9 +93,13 @@ TEST_F(Rusticl, WorksBesideOpenGl) {
   EXPECT_EQ(folder.read("rusticl.png"), folder.read("gl.png"));
 }
 
-TEST_F(Rusticl, DefaultBlurIsNotTheOneInWideVectors) {
-  const Outcome outcome = on_rusticl("select blur --backend opencl --json -");
-  EXPECT_EQ(outcome.json()["variant"], "runs");
+TEST_F(Rusticl, NoDefaultIsInWideVectors) {
+  const auto default_for = [&](const std::string& workload) {
+    return on_rusticl("select " + workload + " --backend opencl --json -").json()["variant"];
+  };
+  EXPECT_EQ(default_for("blur"), "runs");
+  EXPECT_EQ(default_for("histogram"), "shared-table");
+  EXPECT_EQ(default_for("block-sum"), "single-pass");
 }
 
 TEST_F(OtherDrivers, ADisplayGivesAGlfwContext) {

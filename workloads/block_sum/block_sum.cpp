@@ -139,7 +139,7 @@ std::vector<Variant> block_sum_variants() {
        .summary = "for CPUs: a strip of blocks to each thread, in wide vectors",
        .backends = {Backend::opencl},
        .plan = plan_strips,
-       .suits = [](const Target& target) { return target.limits.is_cpu; }},
+       .suits = suits_strips},
       {.name = "single-pass",
        .summary = "one group for each block",
        .backends = {Backend::opencl, Backend::gl_compute},

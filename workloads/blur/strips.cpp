@@ -53,10 +53,7 @@ Variant blur_strips_variant() {
                 {"span", "samples of a row taken at a time", {"4096", "2048", "1024", "8192"}}};
           },
       .plan = plan_strips,
-      // Not llvmpipe, which is known by its limit on loops: it takes vectors apart, and gives each lane an
-      // invocation. There this kernel is over 30 times as slow as `runs`.
-      .suits =
-          [](const Target& target) { return target.limits.is_cpu && target.limits.loop_iterations == 0; },
+      .suits = suits_strips,
   };
 }
 

@@ -140,7 +140,7 @@ Variant histogram_strips_variant() {
             return std::vector<Tunable>{{"ways", "tables that samples take in turn", {"8", "16", "4", "1"}}};
           },
       .plan = plan_strips,
-      .suits = [](const Target& target) { return target.limits.is_cpu; },
+      .suits = suits_strips,
   };
 }
 
