@@ -17,7 +17,7 @@ namespace {
 const std::string bare_switch = "nothing shared";
 
 /// A route under the name that its rows have.
-struct Entrant {
+struct RouteEntrant {
   std::string label;
   Route* route = nullptr;
   bool is_baseline = false;
@@ -58,7 +58,7 @@ class TripMeter {
     if (storage == Storage::buffer)
       experiments.push_back(set_up(make_row("round-trip", content, bare_switch, bytes),
                                    [&](Experiment& it) { switch_only(it); }));
-    for (const Entrant& entrant : entrants_) {
+    for (const RouteEntrant& entrant : entrants_) {
       if (entrant.is_baseline && (storage != Storage::buffer || bytes > usual_round_trip_bytes)) continue;
       const Way way{entrant.route->kind(), entrant.route->sync_mode()};
       experiments.push_back(set_up(
@@ -98,7 +98,7 @@ class TripMeter {
     };
   }
 
-  void trips_on(Experiment& experiment, const Entrant& entrant, Storage storage, std::size_t bytes) {
+  void trips_on(Experiment& experiment, const RouteEntrant& entrant, Storage storage, std::size_t bytes) {
     const auto trip = std::make_shared<Trip>(gl_, cl_, *entrant.route, storage, bytes, Relay::Work());
     experiment.enqueue = [trip] { trip->run(); };
     experiment.check = [this, trip, &entrant](Result& row) {
@@ -138,7 +138,7 @@ class TripMeter {
   Monitor& monitor_;
   const Sampling& sampling_;
   Trace& trace_;
-  std::vector<Entrant> entrants_;
+  std::vector<RouteEntrant> entrants_;
   std::vector<std::unique_ptr<Route>> baselines_;
 };
 

@@ -116,7 +116,7 @@ Plan plan_groups(const Target& target, const Settings& config) {
   return levels.finish_with_chain(finishing_step, {{"group", std::to_string(std::min(group, 32))}});
 }
 
-Plan plan_strips(const Target& target, const Settings& /*config*/) {
+Plan plan_block_strips(const Target& target, const Settings& /*config*/) {
   if (!target.limits.is_cpu) unsupported("'strips' is for CPUs");
   Levels levels(target, {{"access", "buffer"}});
   levels.add_strip_pass();
@@ -138,7 +138,7 @@ std::vector<Variant> block_sum_variants() {
       {.name = "strips",
        .summary = "for CPUs: a strip of blocks to each thread, in wide vectors",
        .backends = {Backend::opencl},
-       .plan = plan_strips,
+       .plan = plan_block_strips,
        .suits = suits_strips},
       {.name = "single-pass",
        .summary = "one group for each block",

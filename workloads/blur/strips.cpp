@@ -12,7 +12,7 @@ constexpr int vector_samples = 16;
 /// Longer loops take seconds to compile if they are unrolled at all.
 constexpr int most_unrolled = 16;
 
-Plan plan_strips(const Target& target, const Settings& config) {
+Plan plan_blur_strips(const Target& target, const Settings& config) {
   const Shape& shape = target.problem.shape;
   const Gaussian gaussian = gaussian_for(target.problem);
   if (!target.limits.is_cpu) unsupported("'strips' is for CPUs");
@@ -52,7 +52,7 @@ Variant blur_strips_variant() {
             return std::vector<Tunable>{
                 {"span", "samples of a row taken at a time", {"4096", "2048", "1024", "8192"}}};
           },
-      .plan = plan_strips,
+      .plan = plan_blur_strips,
       .suits = suits_strips,
   };
 }

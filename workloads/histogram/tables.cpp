@@ -93,7 +93,7 @@ std::vector<Tunable> shared_table_tunables(const Target& target) {
                               {"launches", "1 needs no clear", {"1", "2"}}};
 }
 
-Plan plan_strips(const Target& target, const Settings& config) {
+Plan plan_histogram_strips(const Target& target, const Settings& config) {
   if (!target.limits.is_cpu) unsupported("'strips' is for CPUs");
   const Shape& shape = target.problem.shape;
   const Binning binning = binning_for(target.problem);
@@ -139,7 +139,7 @@ Variant histogram_strips_variant() {
           [](const Target&) {
             return std::vector<Tunable>{{"ways", "tables that samples take in turn", {"8", "16", "4", "1"}}};
           },
-      .plan = plan_strips,
+      .plan = plan_histogram_strips,
       .suits = suits_strips,
   };
 }
