@@ -21,7 +21,11 @@ class Monitor : Immovable {
   virtual void guard(const std::string& /*name*/, const std::function<void()>& work) { work(); }
 
   /// What `work` returns. If the command starts over after a crash, finished work is not done again.
-  virtual std::vector<Result> remember(const std::function<std::vector<Result>()>& work) { return work(); }
+  /// Whatever decides how much is printed must come through here, or be the same each time.
+  virtual Results remember(const std::function<Results()>& work) { return work(); }
+  std::vector<Result> remember_rows(const std::function<std::vector<Result>()>& work) {
+    return remember([&] { return Results{.rows = work()}; }).rows;
+  }
 };
 
 }  // namespace crosspass

@@ -32,9 +32,7 @@ class Console final : public Monitor {
   void guard(const std::string& name, const std::function<void()>& work) override {
     worker_.guard(name, work);
   }
-  std::vector<Result> remember(const std::function<std::vector<Result>()>& work) override {
-    return worker_.remember(work);
-  }
+  Results remember(const std::function<Results()>& work) override { return worker_.remember(work); }
 
  private:
   void clear_progress();

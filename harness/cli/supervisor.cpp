@@ -56,20 +56,20 @@ class ForkedWorker final : public Worker {
     work();
   }
 
-  std::vector<Result> remember(const std::function<std::vector<Result>()>& work) override {
+  Results remember(const std::function<Results()>& work) override {
     if (replayed_ < replay_end_) {
       const std::string_view record = board_.journal + replayed_;
       replayed_ += record.size() + 1;
-      return parse_results(record, "the journal").rows;
+      return parse_results(record, "the journal");
     }
-    Results results{.rows = work()};
+    Results results = work();
     const std::string record = to_json_text(results);
     journal_full_ |= board_.journal_end + record.size() >= journal_bytes;
     if (!journal_full_) {
       std::memcpy(board_.journal + board_.journal_end, record.c_str(), record.size() + 1);
       board_.journal_end += record.size() + 1;
     }
-    return std::move(results.rows);
+    return results;
   }
 
  private:

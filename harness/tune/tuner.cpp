@@ -117,7 +117,7 @@ class Tuner {
   /// Probes are remembered, so that a config which crashes or hangs does not make the tuner time all again.
   void probe(const Family& family, Config& config) {
     const std::vector<Result> rows =
-        monitor_.remember([&] { return must_stop() ? std::vector<Result>() : measure(family, config); });
+        monitor_.remember_rows([&] { return must_stop() ? std::vector<Result>() : measure(family, config); });
     if (rows.empty()) {
       outcome_.complete = false;
       return;

@@ -25,11 +25,12 @@ class FaultyKernels : public CommandTest {
   }
 };
 
+const std::string head =
+    "kernel void f(global const uint* a, volatile global uint* b, int w, int h) { int x = "
+    "get_global_id(0), y = get_global_id(1);";
+const std::string copy = "if (x < w && y < h) b[y * w + x] = a[y * w + x]; }";
+
 TEST_F(FaultyKernels, ACrashOrAHangCostsOnlyThatCase) {
-  const std::string head =
-      "kernel void f(global const uint* a, volatile global uint* b, int w, int h) { int x = "
-      "get_global_id(0), y = get_global_id(1);";
-  const std::string copy = "if (x < w && y < h) b[y * w + x] = a[y * w + x]; }";
   folder.write("good.cl", head + copy);
   folder.write("crash.cl", head + "b[1L << 44] = 1; }");
   folder.write("hang.cl", head + "while (w == 24 && x + y == 0) b[0] = 1;" + copy);
@@ -40,6 +41,29 @@ TEST_F(FaultyKernels, ACrashOrAHangCostsOnlyThatCase) {
   EXPECT_THAT(outcome.words(), HasSubstr("hang.cl error: " + hung));
   EXPECT_EQ(outcome.json()["benchmarks"].size(), 3);
   EXPECT_EQ(outcome.err.find("compare, 16x16"), outcome.err.rfind("compare, 16x16"));
+}
+
+TEST_F(FaultyKernels, ACrashChangesNothingThatCameBeforeIt) {
+  folder.write("good.cl", head + copy);
+  folder.write("flip.cl", head + "if (x < w && y < h) b[(h - 1 - y) * w + x] = a[y * w + x]; }");
+  folder.write("crash.cl", head + "if (w == 24) b[1L << 44] = 1;" + copy);
+  const std::string compare = "compare good.cl flip.cl crash.cl --budget 0.01 ";
+  ASSERT_EQ(with_timeout(compare + "--size 16x16 --diff-image first.png").status, 1);
+  const Outcome outcome = with_timeout(compare + "--size 16x16,24x8 --diff-image both.png --json r.json");
+
+  EXPECT_TRUE(folder.read("both.png") == folder.read("first.png"));
+  const std::string words = outcome.words();
+  const auto expect_once = [&](const std::string& text) {
+    EXPECT_THAT(words, HasSubstr(text));
+    EXPECT_EQ(words.find(text), words.rfind(text)) << text;
+  };
+  expect_once("both.png shows where flip.cl differs");
+  expect_once("compare, 16x16");
+  expect_once("compare, 24x8");
+  expect_once("crash.cl error: " + crashed);
+  const Json findings = Json::parse(folder.read("r.json"))["findings"];
+  EXPECT_GT(findings.size(), 2);  // More than each size's verdict.
+  for (const Json& finding : findings) EXPECT_THAT(words, HasSubstr(finding["text"].get<std::string>()));
 }
 
 TEST_F(FaultyKernels, RunMovesOnFromOneThatCrashesOrHangs) {
@@ -63,10 +87,7 @@ TEST_F(FaultyKernels, RunMovesOnFromOneThatCrashesOrHangs) {
 
 TEST_F(FaultyKernels, AConfigThatHangsCostsTheTunerNeitherItsBudgetNorItsFindings) {
   std::filesystem::create_directory(folder / "mine");
-  folder.write("mine/a.cl",
-               "kernel void f(global const uint* a, volatile global uint* b, int w, int h) {"
-               "int x = get_global_id(0), y = get_global_id(1); while (WAY == 2 && x + y == 0) b[0] = 1;"
-               "if (x < w && y < h) b[y * w + x] = a[y * w + x]; }");
+  folder.write("mine/a.cl", head + "while (WAY == 2 && x + y == 0) b[0] = 1;" + copy);
   folder.write("mine/workload.toml",
                "[[variants]]\nkernel = 'a.cl'\ntunables = { way = [1, 2], group = ['8x8'] }");
   const Outcome outcome = with_timeout(

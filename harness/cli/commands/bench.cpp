@@ -21,12 +21,24 @@ struct Heat {
   std::vector<Result> rows;
 };
 
+/// Remembered rows come without the outputs that they were held to.
+void restore_baseline(Racer& racer, Heat& heat) {
+  if (!heat.fixture->baseline().empty()) return;
+  for (const Result& row : heat.rows) {
+    if (row.baseline != row.label) continue;
+    const Contender& baseline = *std::ranges::find(heat.contenders, row.label, &Contender::label);
+    racer.race(*heat.fixture, {&baseline, 1}, {.timed = false});
+  }
+}
+
 Heat run_task(App& app, const Task& task, RaceOptions options, DiffImage& diff_image) {
   options.max_error = app.options.max_error.value_or(0);
   Heat heat{nullptr, line_up(app.machine(), app.selector(), task.works, task.lineup)};
   app.console.progress("making the input");
   heat.fixture = task.make_fixture();
-  heat.rows = app.console.remember([&] { return app.racer().race(*heat.fixture, heat.contenders, options); });
+  heat.rows =
+      app.console.remember_rows([&] { return app.racer().race(*heat.fixture, heat.contenders, options); });
+  restore_baseline(app.racer(), heat);
   app.record_race(heat.rows);
   diff_image.write_if_first(app, *heat.fixture, heat.contenders, heat.rows);
   return heat;
@@ -101,7 +113,9 @@ void bench_tasks(App& app, std::span<const Task> tasks, bool explain) {
     app.record(Finding{work, verdict});
 
     if (!explain || console.interrupted()) continue;
-    for (const Finding& finding : diagnose(app.racer(), *fixture, contenders, rows)) {
+    const Results diagnosis = console.remember(
+        [&] { return Results{.findings = diagnose(app.racer(), *fixture, contenders, rows)}; });
+    for (const Finding& finding : diagnosis.findings) {
       console.print();
       console.paragraph(finding.subject + ": " + finding.text, "- ");
       app.record(Finding{work + ", " + finding.subject, finding.text});

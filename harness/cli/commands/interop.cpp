@@ -44,7 +44,7 @@ int interop_command(App& app) {
   print_devices_in_use(app);
 
   const auto section = [&](const std::string& title, const std::function<std::vector<Result>()>& measure) {
-    std::vector<Result> rows = console.interrupted() ? std::vector<Result>() : console.remember(measure);
+    std::vector<Result> rows = console.interrupted() ? std::vector<Result>() : console.remember_rows(measure);
     app.record(rows);
     if (!rows.empty()) {
       console.print();

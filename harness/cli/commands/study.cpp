@@ -37,7 +37,7 @@ int study_command(App& app) {
   for (const Study* study : chosen) {
     if (console.interrupted()) break;
     const std::vector<Result> rows =
-        console.remember([&] { return run_study(app.racer(), *study, size, app.backends(), sampling); });
+        console.remember_rows([&] { return run_study(app.racer(), *study, size, app.backends(), sampling); });
     app.record(rows);
     console.print();
     console.heading(fmt::format("{} ({}): {}", study->name, to_string(size), study->question));

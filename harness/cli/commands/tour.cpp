@@ -22,7 +22,7 @@ int tour_command(App& app) {
     app.record(Finding{subject, text});
   };
   for (const Task& task : requested_tasks(app, pipelines, {size})) {
-    const std::vector<Result> rows = console.remember([&] {
+    const std::vector<Result> rows = console.remember_rows([&] {
       return app.racer().race(*task.make_fixture(), line_up(machine, app.selector(), task.works, task.lineup),
                               {.sampling = brief});
     });
@@ -37,7 +37,7 @@ int tour_command(App& app) {
 
   if (machine.has(Api::opencl) && machine.has(Api::opengl) && !console.interrupted()) {
     const std::vector<Result> rows =
-        console.remember([&] { return measure_usual_round_trip(app.racer(), brief); });
+        console.remember_rows([&] { return measure_usual_round_trip(app.racer(), brief); });
     app.record(rows);
     console.print();
     console.heading("Crossing between OpenGL and OpenCL");
