@@ -1,6 +1,7 @@
 #include "backends/opengl/gl_state.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace crosspass {
 namespace {
@@ -52,6 +53,13 @@ void GlState::use_program(GLuint program) {
   gl_.UseProgram(program);
 }
 
+template <class Piece>
+bool GlState::must_save(const std::array<std::optional<Piece>, units>& pieces, int unit) {
+  if (!borrowed_ || pieces[unit]) return false;
+  saved_.unit_count = std::max(saved_.unit_count, unit + 1);
+  return true;
+}
+
 void GlState::activate_texture_unit(GLint unit_name) {
   if (!borrowed_ || std::exchange(active_texture_, unit_name) != unit_name) gl_.ActiveTexture(unit_name);
 }
@@ -60,7 +68,7 @@ void GlState::bind_texture(int unit, GLuint texture, GLuint sampler) {
   if (borrowed_ && !saved_.active_texture)
     saved_.active_texture = active_texture_ = gl_integer(gl_, GL_ACTIVE_TEXTURE);
   activate_texture_unit(GL_TEXTURE0 + unit);
-  if (borrowed_ && !saved_.textures[unit]) {
+  if (must_save(saved_.textures, unit)) {
     saved_.textures[unit] = {gl_integer(gl_, GL_TEXTURE_BINDING_2D), gl_integer(gl_, GL_SAMPLER_BINDING)};
   }
   gl_.BindTexture(GL_TEXTURE_2D, texture);
@@ -68,7 +76,7 @@ void GlState::bind_texture(int unit, GLuint texture, GLuint sampler) {
 }
 
 void GlState::bind_image(int unit, GLuint texture, GLenum access, GLenum format) {
-  if (borrowed_ && !saved_.images[unit]) {
+  if (must_save(saved_.images, unit)) {
     const auto read = [&](GLenum name) { return gl_integer(gl_, name, unit); };
     saved_.images[unit] = {read(GL_IMAGE_BINDING_NAME),    read(GL_IMAGE_BINDING_LEVEL),
                            read(GL_IMAGE_BINDING_LAYERED), read(GL_IMAGE_BINDING_LAYER),
@@ -80,7 +88,7 @@ void GlState::bind_image(int unit, GLuint texture, GLenum access, GLenum format)
 void GlState::bind_buffer(GLenum target, int unit, GLuint buffer, std::size_t bytes) {
   const int kind = target == GL_SHADER_STORAGE_BUFFER ? 0 : 1;
   BufferTarget& saved = saved_.buffers[kind];
-  if (borrowed_ && !saved.ranges[unit]) {
+  if (must_save(saved.ranges, unit)) {
     const BufferNames& names = buffer_names[kind];
     if (!saved.generic) saved.generic = gl_integer(gl_, names.binding);
     BufferRange& range = saved.ranges[unit].emplace(BufferRange{gl_integer(gl_, names.binding, unit)});
@@ -121,8 +129,8 @@ void GlState::begin_draw(GLuint framebuffer, GLuint vertex_array, Size viewport)
   });
 }
 
-void GlState::begin_attachment(GLuint index, bool additive) {
-  if (borrowed_ && !saved_.attachments[index]) {
+void GlState::begin_attachment(int index, bool additive) {
+  if (must_save(saved_.attachments, index)) {
     attachments_[index].blend = gl_.IsEnabledi(GL_BLEND, index);
     gl_.GetBooleani_v(GL_COLOR_WRITEMASK, index, attachments_[index].mask.data());
     saved_.attachments[index] = attachments_[index];
@@ -130,7 +138,7 @@ void GlState::begin_attachment(GLuint index, bool additive) {
   write_attachment(index, {.blend = static_cast<GLboolean>(additive)});
   if (!additive) return;
 
-  if (borrowed_ && !saved_.blendings[index]) {
+  if (must_save(saved_.blendings, index)) {
     std::ranges::transform(blending_names, saved_.blendings[index].emplace().begin(),
                            [&](GLenum name) { return gl_integer(gl_, name, index); });
   }
@@ -200,8 +208,8 @@ void GlState::write_drawing(const Drawing& drawing) {
   gl_.BindVertexArray(drawing.vertex_array);
   gl_.ViewportIndexedfv(0, drawing.viewport.data());
   if (drawing.scissor != present.scissor) (drawing.scissor ? gl_.Enablei : gl_.Disablei)(GL_SCISSOR_TEST, 0);
-  for (std::size_t i = 0; i < switches_.size(); ++i) {
-    if (((drawing.enabled ^ present.enabled) >> i & 1) == 0) continue;
+  for (std::uint32_t changed = drawing.enabled ^ present.enabled; changed != 0; changed &= changed - 1) {
+    const int i = std::countr_zero(changed);
     ((drawing.enabled >> i & 1) != 0 ? gl_.Enable : gl_.Disable)(switches_[i]);
   }
   if (const auto [front, back] = drawing.polygon_mode; drawing.polygon_mode != present.polygon_mode) {
@@ -217,7 +225,7 @@ void GlState::write_drawing(const Drawing& drawing) {
 
 void GlState::restore() {
   if (saved_.program) gl_.UseProgram(*saved_.program);
-  for (int unit = 0; unit < units; ++unit) {
+  for (int unit = 0; unit < saved_.unit_count; ++unit) {
     if (const auto& texture = saved_.textures[unit]) {
       activate_texture_unit(GL_TEXTURE0 + unit);
       gl_.BindTexture(GL_TEXTURE_2D, texture->texture);
@@ -234,7 +242,7 @@ void GlState::restore() {
 
   for (int kind = 0; kind < 2; ++kind) {
     const GLenum target = buffer_names[kind].target;
-    for (int unit = 0; unit < units; ++unit) {
+    for (int unit = 0; unit < saved_.unit_count; ++unit) {
       const auto& range = saved_.buffers[kind].ranges[unit];
       if (range && range->size == 0) gl_.BindBufferBase(target, unit, range->buffer);
       if (range && range->size != 0)

@@ -37,7 +37,7 @@ class GlState : Immovable {
   void begin_transfer(bool pack, GLuint buffer, int row_pixels);
   /// Sets the state that bears on any draw. Each of its colour attachments also needs `begin_attachment`.
   void begin_draw(GLuint framebuffer, GLuint vertex_array, Size viewport);
-  void begin_attachment(GLuint index, bool additive);
+  void begin_attachment(int index, bool additive);
   /// Sets aside those parameters of an application's texture that would spoil this access to it.
   void neutralize(GLuint texture, PixelFormat format, Access access);
 
@@ -80,6 +80,7 @@ class GlState : Immovable {
     GLint clip_origin, clip_depth, clamp_colour;
   };
   struct Saved {
+    int unit_count = 0;  ///< Nothing is saved for the units from here on.
     std::optional<GLint> program;
     std::optional<GLint> active_texture;
     std::array<std::optional<Texture>, units> textures;
@@ -91,6 +92,9 @@ class GlState : Immovable {
     std::array<std::optional<Blending>, units> blendings;
   };
 
+  /// Whether the caller has yet to save this unit's piece. If so, `restore` will look at that unit.
+  template <class Piece>
+  bool must_save(const std::array<std::optional<Piece>, units>& pieces, int unit);
   [[nodiscard]] Drawing read_drawing() const;
   void write_drawing(const Drawing& drawing);
   void write_attachment(GLuint index, const Attachment& attachment);
